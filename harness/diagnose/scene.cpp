@@ -54,13 +54,16 @@ std::span<const Compile> Scene::reference_compiles() const {
 }
 
 const Compile* Scene::counterpart(const Compile& compile) const {
+  if (reference_by_name.empty()) {
+    for (const Compile& other : reference_compiles())
+      reference_by_name.emplace(other.source.filename(), &other);
+  }
+  const bool is_generated = is_within(compile.source, kCMakeBuildFolder);
   const Compile* best = nullptr;
   int best_fit = 0;
-  for (const Compile& other : reference_compiles()) {
-    const bool is_generated = is_within(compile.source, kCMakeBuildFolder);
-    if (is_generated ? other.source.filename() != compile.source.filename()
-                     : other.source.native() != compile.source.native())
-      continue;
+  for (auto [at, end] = reference_by_name.equal_range(compile.source.filename()); at != end; ++at) {
+    const Compile& other = *at->second;
+    if (!is_generated && other.source.native() != compile.source.native()) continue;
     const int fit =
         1 + (other.result.digest == compile.result.digest ? 4 : 0) + (other.kind == compile.kind ? 2 : 0);
     if (fit > best_fit) best = &other;

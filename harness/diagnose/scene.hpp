@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -44,6 +45,7 @@ struct Scene {
   const Script& script;
   const Words& defines;  ///< the user's -D options
   Recompile recompile;
+  mutable std::multimap<std::string, const Compile*> reference_by_name;  ///< filled by `counterpart`
 
   [[nodiscard]] const Target* target_named(const std::string& name) const;
   /// By the file that a step writes.
