@@ -20,14 +20,13 @@ ifneq ($(mk.nvcc_file),$(call mk.on_path,nvcc))
 endif
 
 samebuild := build/bin/samebuild
-self_contained := build/self-contained/bin/samebuild
 venv := .venv/bin
 
 # For commands that run make themselves, and must not inherit this one's options.
 outside_make := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL
 pytest = $(outside_make) $(venv)/python -m pytest -n $(JOBS)
 
-.PHONY: all verify cmake-equivalent test test-extended harness self-contained install uninstall wheel bench lint format test-matrix help clean toolkit
+.PHONY: all verify cmake-equivalent test test-extended harness install uninstall wheel bench lint format test-matrix help clean toolkit
 
 # $(call each_sample,COMMAND) runs COMMAND for each $$sample that this machine can build, and fails at the
 # end if one did.
@@ -59,14 +58,10 @@ test-extended: packages-extended ## run the tests that are too slow for CI: fuzz
 harness: packages-harness ## build build/bin/samebuild
 	$(MAKE) $(parallel) -C harness
 
-# The same objects, linked to need nothing but the C library.
-self-contained:
-	$(MAKE) $(parallel) -C harness STATIC=1 BUILD=../build/self-contained OBJ=../build/obj
-
 root = $(call mk.quote,$(DESTDIR)$(PREFIX))
 
-install: packages-harness self-contained ## install the program, its man page and mk/ under DESTDIR and PREFIX
-	install -D -m 755 -t $(root)/bin $(self_contained)
+install: harness ## install the program, its man page and mk/ under DESTDIR and PREFIX
+	install -D -m 755 -t $(root)/bin $(samebuild)
 	install -D -m 644 -t $(root)/share/man/man1 docs/samebuild.1
 	install -D -m 644 -t $(root)/share/samebuild/mk mk/*.mk
 	install -D -m 644 -t $(root)/share/doc/samebuild LICENSE

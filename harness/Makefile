@@ -1,8 +1,9 @@
 # Builds ../build/bin/samebuild. Targets: all, unit, print-flags.
 #   OPT=-O0    compile faster, for development
-#   STATIC=1   link everything but the C library statically
+#   STATIC=0   use shared libraries; the program then starts in twice the time, once for each call of a tool
 BUILD ?= ../build
 OPT ?= -O2
+STATIC ?= 1
 OBJ := $(BUILD)/obj
 
 MAKEFLAGS += --no-builtin-rules

@@ -46,7 +46,6 @@ def pip_install(environment, *arguments):
     run(sys.executable, "-m", "pip", "--python", environment / "bin/python", "install", *arguments)
 
 
-# One test, since both link build/self-contained and must not do so at once.
 @pytest.mark.usefixtures("program")
 def test_make_install_and_the_wheel(host_project, tmp_path):
     settings = [f"DESTDIR={tmp_path}/a stage", "PREFIX=/opt/samebuild"]
