@@ -41,16 +41,11 @@ Words toolkit_defines(const Build& reference, const Settings& settings) {
   return defines;
 }
 
-/// A generated project holds all its flags. Takes away the variables from which CMake would add more, and
-/// returns their names.
-Words clear_cmakes_variables() {
-  Words cleared;
-  for (const char* name :
-       {"CFLAGS", "CXXFLAGS", "CUDAFLAGS", "ASMFLAGS", "LDFLAGS", "CUDAARCHS", "CMAKE_BUILD_TYPE"}) {
-    if (!variable(name).empty()) cleared.emplace_back(name);
-    unsetenv(name);  // NOLINT(concurrency-mt-unsafe): no build is running
-  }
-  return cleared;
+/// A generated project holds all its flags. These variables, from which CMake would add more, are set.
+Words cmakes_variables() {
+  Words names = {"CFLAGS", "CXXFLAGS", "CUDAFLAGS", "ASMFLAGS", "LDFLAGS", "CUDAARCHS", "CMAKE_BUILD_TYPE"};
+  std::erase_if(names, [](const std::string& name) { return std::getenv(name.c_str()) == nullptr; });
+  return names;
 }
 
 struct Proof {
@@ -65,13 +60,16 @@ Proof prove(const Options& asked, const fs::path& folder) {
   settings.cmake_folder = folder.empty() ? settings.reference_folder : folder;
   if (settings.targets.empty()) settings.targets = {"all"};
 
+  settings.hidden_from_cmake = cmakes_variables();
+
   Session session(settings);
-  session.warm_up(generate_preamble);
+  session.configure_ahead(generate_preamble);
   const Build& reference = session.reference();
   Proof proof{generate_project(reference, session.settings().cmake_folder)};
   const Words defines = toolkit_defines(reference, session.settings());
   session.add_defines(defines);
-  const Words cleared = clear_cmakes_variables();
+  Words cleared = settings.hidden_from_cmake;
+  std::erase_if(cleared, [](const std::string& name) { return variable(name.c_str()).empty(); });
   proof.report = judge(session, proof.files);
   if (!cleared.empty()) {
     proof.report.findings.push_back({"environment-flags", Severity::note,

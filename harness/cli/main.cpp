@@ -10,6 +10,7 @@
 #include "record/wrapper/wrapper.hpp"
 #include "report/render.hpp"
 #include "report/terminal.hpp"
+#include "store/store.hpp"
 #include "support/error.hpp"
 #include "support/records.hpp"
 
@@ -22,10 +23,11 @@ bool print(std::FILE* stream, const std::string& text) {
 
 void run_cache(const Options& options) {
   const Workspace workspace(options.settings.work_folder);
-  const std::optional<std::uint64_t> size = workspace.trim(options.clear ? 0 : options.settings.cache_limit);
-  if (!size) throw Error("cache-in-use", sprint("another run is using {}", workspace.folder().string()));
+  if (!workspace.sweep())
+    throw Error("cache-in-use", sprint("another run is using {}", workspace.folder().string()));
+  const std::uint64_t size = Store(workspace.store()).trim(options.clear ? 0 : options.settings.cache_limit);
   print(stdout, sprint("{}: {:.1f} MiB, of at most {} MiB\n", printable(workspace.folder().native()),
-                       static_cast<double>(*size) / (1 << 20), options.settings.cache_limit >> 20));
+                       static_cast<double>(size) / (1 << 20), options.settings.cache_limit >> 20));
 }
 
 // Nothing where the command has printed all that it has to say.

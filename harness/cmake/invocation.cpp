@@ -21,13 +21,8 @@ std::string choose_generator(const Settings& settings) {
   return find_program("ninja").empty() || (is_present(top) && contains(read_file(top), "$(")) ? "" : "Ninja";
 }
 
-fs::path trace_file() { return kCMakeBuildFolder.parent_path() / "trace.json"; }
-
 Words configure_command(const Settings& settings, const std::string& generator) {
-  Words argv = {cmake_program(),          "-S",
-                settings.cmake_folder,    "-B",
-                kCMakeBuildFolder,        "--trace-expand",
-                "--trace-format=json-v1", "--trace-redirect=" + trace_file().native()};
+  Words argv = {cmake_program(), "-S", settings.cmake_folder, "-B", kCMakeBuildFolder};
   if (!generator.empty()) append(argv, Words{"-G", generator});
   if (!settings.preset.empty()) argv.push_back("--preset=" + settings.preset);
   if (!settings.toolchain.empty()) argv.push_back("-DCMAKE_TOOLCHAIN_FILE=" + settings.toolchain.native());

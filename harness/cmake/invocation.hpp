@@ -17,6 +17,4 @@ Words configure_command(const Settings& settings, const std::string& generator);
 /// Goes on after a failed step, so that one run shows every fault.
 Words build_command(const Settings& settings, const Words& targets, bool is_ninja);
 
-fs::path trace_file();
-
 }  // namespace sb

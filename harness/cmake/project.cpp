@@ -1,6 +1,6 @@
 #include "cmake/project.hpp"
 
-#include "model/build.hpp"
+#include "cmake/speller.hpp"
 #include "support/json.hpp"
 
 namespace sb {
@@ -9,22 +9,6 @@ namespace {
 constexpr const char* kApi = ".cmake/api/v1";
 
 Json parse(std::string_view text) { return Json::parse(text, nullptr, false); }
-
-class Speller {
- public:
-  explicit Speller(const fs::path& mirror) : mirror_(mirror.native()) {}
-
-  [[nodiscard]] std::string text(std::string_view real) const { return replace_all(real, mirror_, ""); }
-  [[nodiscard]] fs::path path(const Json& name, const fs::path& base) const {
-    return text(resolve_folder_of(name.get<std::string>(), base).native());
-  }
-  [[nodiscard]] bool is_own(const fs::path& real) const {
-    return is_within(real, mirror_) && !is_within(text(real.native()), kCMakeBuildFolder);
-  }
-
- private:
-  std::string mirror_;
-};
 
 // The innermost frame that lies in the project, not in one of CMake's modules.
 Place place_of(const Json& target, const fs::path& source, const Speller& speller) {
@@ -72,25 +56,6 @@ std::vector<Target> read_targets(const fs::path& build_folder, const fs::path& m
     targets.push_back(std::move(target));
   }
   return targets;
-}
-
-std::vector<Traced> read_trace(const fs::path& trace_file, const fs::path& mirror) {
-  if (!is_present(trace_file)) return {};
-  const Speller speller(mirror);
-  std::vector<Traced> commands;
-  for (const std::string& line : lines_of(read_file(trace_file))) {
-    // Most lines are from CMake's own modules, and not worth parsing.
-    const size_t file = line.rfind(R"("file":")");
-    if (file == std::string::npos || line.find("/samebuild-runs/", file) == std::string::npos) continue;
-    const Json json = parse(line);
-    if (!json.is_object() || !speller.is_own(json.at("file").get<std::string>())) continue;
-    Traced command{{speller.path(json.at("file"), "/"), json.at("line")},
-                   lower(json.at("cmd").get<std::string>())};
-    for (const Json& argument : json.at("args"))
-      command.arguments.push_back(speller.text(argument.get<std::string>()));
-    commands.push_back(std::move(command));
-  }
-  return commands;
 }
 
 }  // namespace sb

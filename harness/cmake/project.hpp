@@ -38,7 +38,5 @@ struct Traced {
 void request_targets(const fs::path& build_folder);
 /// Empty where configuring failed.
 std::vector<Target> read_targets(const fs::path& build_folder, const fs::path& mirror);
-/// The commands of the project's own files, in the order in which they ran.
-std::vector<Traced> read_trace(const fs::path& trace_file, const fs::path& mirror);
 
 }  // namespace sb

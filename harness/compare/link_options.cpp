@@ -3,6 +3,7 @@
 #include <array>
 
 #include "compare/noise.hpp"
+#include "model/flags.hpp"
 
 namespace sb::compare {
 namespace {
@@ -131,11 +132,6 @@ bool is_plugin_plumbing(const Option& option) {
 }
 
 }  // namespace
-
-bool takes_script(std::string_view option) {
-  return is_one_of(option, {"--script", "--version-script", "--dynamic-list", "--retain-symbols-file",
-                            "--export-dynamic-symbol-list"});
-}
 
 std::map<std::string, std::string_view> link_options(const Words& linker_argv) {
   std::vector<Option> options;

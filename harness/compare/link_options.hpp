@@ -22,7 +22,4 @@ inline constexpr std::string_view kInCode = "code";  ///< or anywhere: every unk
 /// scripts are left out too. A linker other than GNU ld appears as "-fuse-ld=NAME".
 std::map<std::string, std::string_view> link_options(const Words& linker_argv);
 
-/// Whether an option, as link_options spells it, names a script or a list of symbols.
-bool takes_script(std::string_view option);
-
 }  // namespace sb::compare

@@ -59,7 +59,7 @@ CompilePairs share_of(CompilePairs pairs, const Culprit& culprit, bool is_alone)
 
 // nvcc adds these to a C++ file's compile; they show only where they matter.
 bool is_nvccs_own(const Flag& flag) {
-  return is_one_of(flag.name, {"-m64", "-Wno-psabi", "-forward-unknown-to-host-compiler"}) ||
+  return is_added_by_nvcc(flag) || flag.name == "-forward-unknown-to-host-compiler" ||
          (flag.kind == FlagKind::define && starts_with_any(flag.value, {"__CUDA", "__NVCC", "NVCC"}));
 }
 
@@ -108,11 +108,13 @@ std::string consequence(const Scene& scene, const CompilePairs& pairs, const Cul
                 listed(changed));
 }
 
-Causes compile_causes(const Scene& scene, const CompilePairs& pairs, std::set<const Compile*>& explained) {
+Causes compile_causes(const Scene& scene, const CompilePairs& pairs, Searched& searched) {
+  auto& [explained, untried] = searched;
   Causes causes;
   CompilePairs rest;
   std::map<Language, CompilePairs> in_other_language;
   for (const CompilePair& pair : pairs) {
+    untried.insert(pair.cmake);
     if (pair.reference->language != pair.cmake->language) {
       in_other_language[pair.reference->language].push_back(pair);
     } else if (std::optional<Cause> cause = other_compiler(scene, pair)) {
@@ -135,6 +137,8 @@ Causes compile_causes(const Scene& scene, const CompilePairs& pairs, std::set<co
     if (explained.contains(group.pairs[0].cmake)) {  // its headers are accounted for
       std::erase_if(culprits,
                     [](const Culprit& culprit) { return culprit.contrast.kind == FlagKind::include_folder; });
+    } else {
+      untried.erase(group.pairs[0].cmake);
     }
     for (const Culprit& culprit : culprits) {
       auto blame = std::ranges::find_if(
@@ -187,20 +191,14 @@ Cause language_cause(const Scene& scene, const CompilePairs& pairs) {
   return cause;
 }
 
-std::optional<Finding> harmless_flags(const Scene& scene, const CompilePairs& differing,
+std::optional<Finding> harmless_flags(const Scene& scene, const Searched& searched,
                                       const std::set<std::string>& blamed) {
-  // Of the files that differ, only the first of each group had its flags tried.
-  std::set<const Compile*> unproved;
-  for (const Group& group : grouped(scene, differing)) {
-    for (size_t i = shadowed_header(scene, group.pairs[0]) || other_compiler(scene, group.pairs[0]) ? 0 : 1;
-         i < group.pairs.size(); ++i)
-      unproved.insert(group.pairs[i].cmake);
-  }
   Words lacking;
   Words added;
   for (const Compile& compile : scene.cmake.compiles) {
     const Compile* reference = scene.counterpart(compile);
-    if (reference == nullptr || reference->language != compile.language || unproved.contains(&compile))
+    if (reference == nullptr || reference->language != compile.language ||
+        searched.untried.contains(&compile))
       continue;
     for (const Contrast& contrast : contrasts_of(scene, *reference, compile)) {
       if (contrast.kind == FlagKind::include_folder || always_matters(contrast)) continue;

@@ -190,10 +190,10 @@ Causes compile_failures(const Scene& scene) {
       causes.push_back(failed_step(scene, call, target, nullptr));
     }
   }
-  std::set<const Compile*> explained;
-  append(causes, compile_causes(scene, pairs, explained));
+  Searched searched;
+  append(causes, compile_causes(scene, pairs, searched));
   for (const CompilePair& pair : pairs) {
-    if (explained.contains(pair.cmake)) continue;
+    if (searched.explained.contains(pair.cmake)) continue;
     causes.push_back(failed_step(scene, scene.cmake.calls[pair.cmake->call], pair.target,
                                  &scene.reference->calls[pair.reference->call]));
   }

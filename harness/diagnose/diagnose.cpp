@@ -1,5 +1,6 @@
 #include "diagnose/diagnose.hpp"
 
+#include "cmake/trace.hpp"
 #include "diagnose/rules.hpp"
 
 namespace sb {
@@ -58,8 +59,8 @@ Causes build_failures(const Scene& scene) {
   const auto is_needless = [](const Cause& cause) { return cause.finding.code == "missing-device-link"; };
   if (scene.reference != nullptr &&
       (std::ranges::any_of(of_links, is_unexplained) || std::ranges::any_of(of_links, is_needless))) {
-    std::set<const Compile*> explained;
-    const Causes of_flags = compile_causes(scene, pairs_that_differ(scene), explained);
+    Searched searched;
+    const Causes of_flags = compile_causes(scene, pairs_that_differ(scene), searched);
     if (!of_flags.empty()) std::erase_if(of_links, is_unexplained);
     if (std::ranges::any_of(of_flags,
                             [](const Cause& cause) { return cause.finding.code == "separable-compilation"; }))
@@ -96,12 +97,11 @@ CompilePairs pairs_of(const Scene& scene, const std::vector<const Difference*>& 
   return pairs;
 }
 
-Causes causes_of(const Scene& scene, const std::vector<const Difference*>& differences) {
-  std::set<const Compile*> explained;
-  Causes causes = compile_causes(scene, pairs_of(scene, differences), explained);
+Causes causes_of(const Scene& scene, const std::vector<const Difference*>& differences, Searched& searched) {
+  Causes causes = compile_causes(scene, pairs_of(scene, differences), searched);
   const auto is_explained = [&](const Difference* difference) {
     return difference->kind == Difference::Kind::code && difference->cmake_compile &&
-           explained.contains(&scene.cmake.compiles[*difference->cmake_compile]);
+           searched.explained.contains(&scene.cmake.compiles[*difference->cmake_compile]);
   };
   for (const Difference* difference : differences) {
     if (is_explained(difference)) continue;
@@ -183,7 +183,7 @@ Diagnosis diagnose(const Build* reference, const CMakeRun& run, const Draft& dra
   Comparison comparison;
   if (reference != nullptr && run.succeeded()) comparison = compare_builds(*reference, run.build);
   const bool is_fine = run.succeeded() && verdict_of(comparison.differences) != Verdict::different;
-  const Script script(draft, top, is_fine ? std::vector<Traced>{} : read_trace(run.trace, run.build.mirror));
+  const Script script(draft, top, is_fine ? std::vector<Traced>{} : read_trace(run.build.mirror));
   const Scene scene{reference, run, run.build, script, defines, recompile};
 
   std::vector<const Difference*> differences;
@@ -203,11 +203,13 @@ Diagnosis diagnose(const Build* reference, const CMakeRun& run, const Draft& dra
                     : run.succeeded() ? Diagnosis::Stage::builds
                                       : Diagnosis::Stage::does_not_build;
 
+  Searched searched;
   // Whatever a `$(NAME)` held is missing too, so it comes first and alone.
   Causes causes = is_fine ? Causes{} : make_style_variables(scene);
-  if (!is_fine && causes.empty())
+  const bool is_searched = !is_fine && causes.empty();
+  if (is_searched)
     causes = !run.configured   ? configure_failures(scene)
-             : run.succeeded() ? causes_of(scene, differences)
+             : run.succeeded() ? causes_of(scene, differences, searched)
                                : build_failures(scene);
   diagnosis.causes = merged(causes);
   std::set<std::string> blamed;
@@ -215,10 +217,10 @@ Diagnosis diagnose(const Build* reference, const CMakeRun& run, const Draft& dra
     cause.finding.location = draft.locate(place_of(draft, cause, top));
     blamed.insert(cause.finding.subjects.begin(), cause.finding.subjects.end());
   }
-  const bool all_explained = run.succeeded() && std::ranges::none_of(diagnosis.causes, &Cause::is_symptom);
-  if (const auto note = reference != nullptr && all_explained
-                            ? harmless_flags(scene, pairs_of(scene, differences), blamed)
-                            : std::nullopt)
+  const bool all_explained = run.succeeded() && (is_fine || is_searched) &&
+                             std::ranges::none_of(diagnosis.causes, &Cause::is_symptom);
+  if (const auto note =
+          reference != nullptr && all_explained ? harmless_flags(scene, searched, blamed) : std::nullopt)
     diagnosis.remarks.push_back(*note);
   return diagnosis;
 }

@@ -25,8 +25,14 @@ Cause cause_for(const Scene& scene, const CompilePairs& pairs, std::string code,
 /// "changes 18 of 293 kernels in a.cu", "keeps a.cu from compiling".
 std::string consequence(const Scene& scene, const CompilePairs& pairs, const Culprit* alone = nullptr);
 
-// Compiles, against the reference. `explained` gets the pairs that a cause accounts for.
-Causes compile_causes(const Scene& scene, const CompilePairs& pairs, std::set<const Compile*>& explained);
+/// What became of CMake's compiles in a search for causes.
+struct Searched {
+  std::set<const Compile*> explained;  ///< a cause accounts for them
+  std::set<const Compile*> untried;    ///< they differ, and their flags were not tried one by one
+};
+
+// Compiles, against the reference.
+Causes compile_causes(const Scene& scene, const CompilePairs& pairs, Searched& searched);
 Cause flag_cause(const Scene& scene, const CompilePairs& pairs, const Culprit& culprit, bool is_alone);
 Cause include_folder_cause(const Scene& scene, const CompilePairs& pairs, const Contrast& contrast,
                            const std::string& effect);
@@ -36,7 +42,7 @@ Cause language_cause(const Scene& scene, const CompilePairs& pairs);
 std::optional<Cause> other_compiler(const Scene& scene, const CompilePair& pair);
 std::optional<Cause> shadowed_header(const Scene& scene, const CompilePair& pair);
 /// The flags that differ where the output does not, as a note.
-std::optional<Finding> harmless_flags(const Scene& scene, const CompilePairs& differing,
+std::optional<Finding> harmless_flags(const Scene& scene, const Searched& searched,
                                       const std::set<std::string>& blamed);
 
 // Failures, with a reference or without.

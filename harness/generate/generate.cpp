@@ -140,12 +140,11 @@ fs::path nvcc_of(const Build& build) {
   return {};
 }
 
-std::string generate_preamble(const Words& images, bool with_cxx) {
+std::string generate_preamble(const Words& images) {
   Project project{.name = "project", .architectures = cmake_architectures(images)};
-
-  if (with_cxx) project.languages.insert(Language::cxx);
-  project.languages.insert(Language::cuda);
-  return render_preamble(project);
+  project.languages.insert(images.empty() ? Language::cxx : Language::cuda);
+  // FindCUDAToolkit looks for threads.
+  return render_preamble(project) + (images.empty() ? "find_package(Threads)\n" : "");
 }
 
 }  // namespace sb

@@ -25,6 +25,12 @@ constexpr Option linker(std::string_view name, std::string_view alias, Form form
   return {name, alias, form, kind, Reader::linker};
 }
 
+constexpr Option script(std::string_view name, std::string_view alias, Form form) {
+  Option option = linker(name, alias, form);
+  option.script = true;
+  return option;
+}
+
 const std::vector<Option> kNvcc = {
     {"-c", "--compile", bare, Kind::mode},
     {"-E", "--preprocess", bare, Kind::mode},
@@ -261,15 +267,16 @@ const std::vector<Option> kLinker = {
     linker("-rpath-link", "--rpath-link", separate),
     linker("-soname", "--soname", separate),
     linker("-soname", "-h", separate),
-    linker("--version-script", "-version-script", value),
-    linker("--dynamic-list", "-dynamic-list", value),
-    linker("--retain-symbols-file", "-retain-symbols-file", value),
+    script("--version-script", "-version-script", value),
+    script("--dynamic-list", "-dynamic-list", value),
+    script("--retain-symbols-file", "-retain-symbols-file", value),
+    script("--export-dynamic-symbol-list", "-export-dynamic-symbol-list", value),
     linker("--exclude-libs", "-exclude-libs", value),
     linker("--wrap", "-wrap", value),
     linker("--defsym", "-defsym", value),
     linker("--dependency-file", "", value, Kind::dependency),
     linker("-Map", "--Map", separate),
-    linker("-T", "--script", separate),
+    script("-T", "--script", separate),
     linker("-u", "--undefined", separate),
     linker("-e", "--entry", separate),
     linker("-z", "", separate),

@@ -134,9 +134,7 @@ class Parser {
 
   // These options search a path for a file that is not in the working folder.
   [[nodiscard]] bool names_file(const Flag& flag) const {
-    const bool may =
-        flag.kind == FlagKind::forced_include ||
-        is_one_of(flag.name, {"-T", "--version-script", "--dynamic-list", "--retain-symbols-file"});
+    const bool may = flag.kind == FlagKind::forced_include || takes_script(flag.name);
     return may && is_present(folder_ / flag.value);
   }
 
@@ -250,6 +248,14 @@ Words spell(const Flag& flag, Driver driver) {
   Flag escaped = flag;
   if (flag.kind == FlagKind::define) escaped.value = join(split_list(flag.value), "\\,");
   return written_for(Reader::nvcc, escaped);
+}
+
+bool is_added_by_nvcc(const Flag& flag) { return is_one_of(flag.name, {"-m64", "-Wno-psabi"}); }
+
+bool takes_script(std::string_view name) {
+  return std::ranges::any_of(options_of(Reader::linker), [&](const Option& option) {
+    return option.script && (option.name == name || option.alias == name);
+  });
 }
 
 Flags of_kind(const Flags& flags, FlagKind kind) {

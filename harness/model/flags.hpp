@@ -77,6 +77,11 @@ std::vector<Argument> parse_arguments(Driver driver, const Words& arguments, con
 /// option.
 Words spell(const Flag& flag, Driver driver);
 
+/// An option that nvcc gives the host compiler unasked, and that changes no output.
+bool is_added_by_nvcc(const Flag& flag);
+/// Whether the linker's option of this name takes a file of rules or symbols.
+bool takes_script(std::string_view name);
+
 /// The flags of one kind, in order.
 Flags of_kind(const Flags& flags, FlagKind kind);
 /// The last flag called `name`, if any.

@@ -12,7 +12,6 @@ struct CMakeRun {
   bool configured = false;
   Build build;  ///< its status and output are the configure's, where that failed
   std::vector<Target> targets;
-  fs::path trace;  ///< for read_trace
 
   [[nodiscard]] bool succeeded() const { return configured && build.status == 0; }
 };

@@ -1,17 +1,11 @@
 // The two builds of one command, each in its own copy of the tree.
 #pragma once
 
-#include <atomic>
-#include <functional>
-#include <future>
 #include <optional>
 
 #include "model/assemble.hpp"
 #include "pipeline/cmake_run.hpp"
-#include "pipeline/mirror.hpp"
-#include "pipeline/settings.hpp"
-#include "pipeline/workspace.hpp"
-#include "record/recorder.hpp"
+#include "pipeline/configurer.hpp"
 
 namespace sb {
 
@@ -23,13 +17,10 @@ class Session {
   Session& operator=(const Session&) = delete;
   ~Session();
 
-  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const Settings& settings() const { return site_.settings; }
 
-  /// Starts configuring the user's project, to run beside the reference.
-  void configure_ahead();
-  /// For a project that is yet to be generated: when the reference starts its first CUDA compile, configures
-  /// the preamble beside it, so that CMake's tests of the compilers are in the store.
-  void warm_up(const std::function<std::string(const Words& images, bool with_cxx)>& preamble);
+  /// Starts configuring, to run beside the reference. A project that is yet to be generated gives `preamble`.
+  void configure_ahead(const Preamble& preamble = {});
 
   /// Adds -D options to the configures that follow.
   void add_defines(const Words& defines);
@@ -43,33 +34,22 @@ class Session {
   std::optional<Content> recompile(const Compile& original, Driver driver, const Flags& flags);
 
  private:
-  struct Configured {
-    MirrorPlan plan;
-    Recorder recorder;
-    Outcome outcome;
-  };
-
-  [[nodiscard]] fs::path mirror(bool is_reference) const {
-    return workspace_.run() / (is_reference ? "a" : "b");
-  }
-  [[nodiscard]] Recorder recorder(bool is_reference) const;
-  [[nodiscard]] Recorder prepare(bool is_reference, const MirrorPlan& plan, const Overlay& overlay) const;
-  [[nodiscard]] Job job(bool is_reference, const Words& argv, const fs::path& folder) const;
-  [[nodiscard]] Configured configure(const MirrorPlan& plan, const Overlay& overlay) const;
-  Assembly assembled(bool is_reference, const Recording& recording, const Outcome& outcome) const;
+  [[nodiscard]] ConfigureRequest request_for(const Overlay& overlay) const;
+  Assembly assembled(Copy copy, const Recording& recording, const Outcome& outcome) const;
   std::optional<Build> try_reference(unsigned jobs);
   std::optional<CMakeRun> try_cmake(const Overlay& overlay);
   bool widen(const Recording& recording);
 
-  Settings settings_;
-  Workspace workspace_;
-  Store store_;
+  Site site_;
+  const Settings& settings_ = site_.settings;
+  Configurer configurer_{site_};
   MirrorPlan plan_;
   std::string generator_;
-  std::atomic<bool> needs_tmp_ = false, cancelled_ = false, reference_ended_ = false;
+  Words more_defines_;
   int widenings_left_ = 32;
   std::optional<Build> reference_;
-  std::future<std::optional<Configured>> ahead_;
+  std::set<fs::path> made_by_reference_;
+  Digest guess_key_;  ///< under which the first configure is to be remembered
 };
 
 }  // namespace sb

@@ -18,6 +18,7 @@ struct Settings {
   std::string generator, preset;
   fs::path toolchain;
   Words targets;
+  Words hidden_from_cmake;  ///< names of variables
 
   fs::path root, work_folder;
   unsigned jobs = 0;

@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "record/library.hpp"
-#include "store/store.hpp"
+
 #include "support/error.hpp"
 #include "support/process.hpp"
 
@@ -12,7 +12,7 @@ namespace {
 
 // Raise the number with any change to what the store holds, or to how a compile is respelled or keyed.
 constexpr std::string_view kStorePrefix = "samebuild-store-";
-constexpr std::string_view kStore = "samebuild-store-1";
+constexpr std::string_view kStore = "samebuild-store-2";
 constexpr int kMostRuns = 1000;
 
 fs::path default_folder() {
@@ -69,7 +69,7 @@ Workspace::~Workspace() {
 
 fs::path Workspace::store() const { return folder_ / kStore; }
 
-std::optional<std::uint64_t> Workspace::trim(std::uint64_t limit) const {
+bool Workspace::sweep() const {
   bool alone = true;
   for (const fs::directory_entry& entry : fs::directory_iterator(run_.parent_path())) {
     const fs::path other = fs::path(entry.path()).replace_extension();
@@ -78,12 +78,12 @@ std::optional<std::uint64_t> Workspace::trim(std::uint64_t limit) const {
     if (lock) remove_folder(other);  // what a killed run left
     alone = alone && lock;
   }
-  if (!alone) return std::nullopt;
+  if (!alone) return false;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
     if (entry.path().filename().native().starts_with(kStorePrefix) && entry.path() != store())
       remove_folder(entry);
   }
-  return Store(store()).trim(limit);
+  return true;
 }
 
 }  // namespace sb

@@ -23,8 +23,8 @@ class Workspace {
   /// The recorder's library, by a path that LD_PRELOAD can hold.
   [[nodiscard]] const fs::path& library() const { return library_; }
 
-  /// Shrinks the store to `limit` bytes and returns its size; nothing while another run may be reading it.
-  std::optional<std::uint64_t> trim(std::uint64_t limit) const;  // NOLINT(modernize-use-nodiscard)
+  /// Removes what killed runs and other versions left. False while another run may be reading the store.
+  [[nodiscard]] bool sweep() const;
 
  private:
   fs::path folder_, run_, library_;

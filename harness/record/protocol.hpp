@@ -14,6 +14,7 @@ inline constexpr const char* kWritable =
 inline constexpr const char* kStore = "SAMEBUILD_RECORD_STORE";
 inline constexpr const char* kReuse = "SAMEBUILD_RECORD_REUSE";  ///< set where results may be reused
 inline constexpr const char* kJobs = "SAMEBUILD_RECORD_JOBS";
+inline constexpr const char* kScout = "SAMEBUILD_RECORD_SCOUT";  ///< set in a scout; see wrapper/probe.hpp
 inline constexpr const char* kDepth =
     "SAMEBUILD_RECORD_DEPTH";  ///< one of the values below; unset in the build itself
 inline constexpr const char* kTrace =
@@ -28,6 +29,8 @@ inline constexpr const char* kWrapCommand = "--wrap-tool";
 inline constexpr const char* kTemporary = "/samebuild/tmp";
 /// Within the mirror: a file that was written when the copy was complete.
 inline constexpr const char* kCopied = "/samebuild/copied";
+/// Within the mirror: a file that is written when CMake's first test of nvcc has to run.
+inline constexpr const char* kIdentifying = "/samebuild/identifying";
 
 // From the library.
 inline constexpr const char* kStart = "start";    ///< parent, executable, folder, stdin, stdout, argv...
@@ -42,7 +45,7 @@ inline constexpr const char* kRefused =
     "refused";  ///< real path, and "relative" or "absolute" for how it was reached
 
 // From the wrapper. All but kBegin come in one write, after the call's own record.
-inline constexpr const char* kBegin = "begin";  ///< images of a CUDA compile that is about to run
+inline constexpr const char* kBegin = "begin";  ///< a compile is about to run: its images, if any
 inline constexpr const char* kCall = "call";    ///< status, diagnostics, toolkit, host compiler, arguments...
 inline constexpr const char* kCompile =
     "compile";  ///< source, language, output, digest, images, relocatable, reused, host arguments...

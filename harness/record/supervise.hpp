@@ -13,6 +13,7 @@ struct Job {
   Words argv;
   fs::path folder;
   Environment environment;
+  Words unset;  ///< variables that it does not inherit
   const Descriptor* sandbox = nullptr;
   const Descriptor* inherited = nullptr;  ///< a lock that the build holds for as long as any of it lives
   double timeout = 0;                     ///< seconds; 0 is no limit

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <chrono>
 #include <set>
 #include <unordered_set>
 
@@ -21,6 +22,12 @@ std::string first_missing_part(std::string path) {
     path.resize(slash);
   }
   return path;
+}
+
+// Whether `path`, as a tool spelled it, is the resolved `file`.
+bool names(const std::string& path, const std::string& file) {
+  return file.ends_with(std::string_view(path).substr(path.rfind('/') + 1)) &&
+         resolve_folder_of(path) == file;
 }
 
 }  // namespace
@@ -51,6 +58,10 @@ Trace take_trace(const fs::path& file, const fs::path& temporary) {
                   : record[0] == protocol::kRead ? trace.read
                   : record[0] == protocol::kMiss ? trace.missed
                                                  : trace.written;
+    if (&list == &trace.written) {
+      trace.overwrote_input |=
+          std::ranges::any_of(trace.read, [&](const std::string& read) { return names(read, path); });
+    }
     list.push_back(std::move(path));
   }
   fs::remove(file);
@@ -58,31 +69,26 @@ Trace take_trace(const fs::path& file, const fs::path& temporary) {
 }
 
 InputChecker::InputChecker(fs::path mirror, Spellings spellings)
-    : mirror_(std::move(mirror)), spellings_(std::move(spellings)) {
-  clock_gettime(CLOCK_REALTIME, &started_);
-}
+    : mirror_(std::move(mirror)),
+      spellings_(std::move(spellings)),
+      started_(std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count()) {}
 
 std::string InputChecker::state_of(const std::string& path, bool* changed) const {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return std::string(kMissing);
   if (!S_ISREG(status.st_mode)) return std::string(kFolder);
-  const timespec& time = status.st_ctim;
-  if (changed != nullptr)
-    *changed |= std::tie(time.tv_sec, time.tv_nsec) > std::tie(started_.tv_sec, started_.tv_nsec);
-  if (path.starts_with('/') && !path.starts_with(mirror_.native())) {
-    return sprint("{:x}.{:x}.{:x}.{:x}.{:x}", status.st_size, status.st_ino, status.st_mtim.tv_sec,
-                  time.tv_sec, time.tv_nsec);
-  }
+  const auto [modified, altered] = times_of(status);
+  if (changed != nullptr) *changed |= altered > started_;
+  if (path.starts_with('/') && !path.starts_with(mirror_.native()))
+    return sprint("{:x}.{:x}.{:x}.{:x}", status.st_size, status.st_ino, modified, altered);
   return path.ends_with(".rsp") ? digest_of(spellings_.portable(read_file(path))) : digest_of_file(path);
 }
 
 std::optional<Inputs> InputChecker::describe(const Trace& trace) const {
-  const fs::path folder = fs::current_path();
+  if (trace.overwrote_input) return std::nullopt;
   const auto is_output = [&](const std::string& path) {
-    const std::string name = path.substr(path.rfind('/') + 1);
-    return std::ranges::any_of(trace.written, [&](const std::string& written) {
-      return written.ends_with(name) && resolve_folder_of(path, folder) == written;
-    });
+    return std::ranges::any_of(trace.written,
+                               [&](const std::string& written) { return names(path, written); });
   };
   Inputs inputs;
   bool changed = false;

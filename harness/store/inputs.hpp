@@ -6,7 +6,6 @@
 // the change time cannot be set back, so an edit that keeps size and date still shows.
 #pragma once
 
-#include <ctime>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -20,6 +19,9 @@ namespace sb {
 class Spellings {
  public:
   void add(const std::string& real, const std::string& token) { pairs_.emplace_back(real, token); }
+  void add_first(const std::string& real, const std::string& token) {
+    pairs_.emplace(pairs_.begin(), real, token);
+  }
   [[nodiscard]] std::string portable(std::string text) const;
   [[nodiscard]] std::string real(std::string text) const;
 
@@ -30,6 +32,7 @@ class Spellings {
 /// What the tools of one trace file did. Relative paths stay relative.
 struct Trace {
   Words programs, read, missed, written;
+  bool overwrote_input = false;
 };
 
 /// Reads and removes a trace file, leaving out what lies in `temporary` and the kernel's own files.
@@ -53,7 +56,7 @@ class InputChecker {
 
   fs::path mirror_;
   Spellings spellings_;
-  timespec started_{};
+  std::int64_t started_;  // as in FileTimes
 };
 
 }  // namespace sb

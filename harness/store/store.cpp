@@ -4,11 +4,14 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <charconv>
 
 namespace sb {
 namespace {
 
 constexpr size_t kEntriesPerKey = 12;
+// A line for the size of each file that was added. Their sum spares a run the walk through a large store.
+constexpr const char* kLedger = "sizes";
 
 // A file's time is that of its last use.
 void touch(const fs::path& file) { utimensat(AT_FDCWD, file.c_str(), nullptr, 0); }
@@ -23,7 +26,7 @@ std::optional<std::string> read_checked(const fs::path& file) {
 
 struct Stored {
   fs::path file;
-  std::pair<time_t, long> used;
+  std::int64_t used = 0;
   std::uint64_t size = 0;
 };
 
@@ -33,9 +36,7 @@ std::vector<Stored> latest_first(const fs::path& folder) {
   for (fs::recursive_directory_iterator at(folder, error), end; at != end; at.increment(error)) {
     struct stat status {};
     if (lstat(at->path().c_str(), &status) != 0 || S_ISDIR(status.st_mode)) continue;
-    files.push_back({at->path(),
-                     {status.st_mtim.tv_sec, status.st_mtim.tv_nsec},
-                     static_cast<std::uint64_t>(status.st_size)});
+    files.push_back({at->path(), times_of(status).modified, static_cast<std::uint64_t>(status.st_size)});
   }
   std::ranges::sort(files, std::greater(), &Stored::used);
   return files;
@@ -43,13 +44,18 @@ std::vector<Stored> latest_first(const fs::path& folder) {
 
 }  // namespace
 
+void Store::add(const fs::path& file, std::string_view bytes) const {
+  append_file(folder_ / kLedger, sprint("{}\n", bytes.size()));
+  write_file(file, bytes);
+}
+
 Digest Store::put(std::string_view bytes) const {
   Digest digest = digest_of(bytes);
   const fs::path file = file_of(digest);
   if (is_present(file) && MappedFile(file).bytes() == bytes) {
     touch(file);
   } else {
-    write_file(file, bytes);
+    add(file, bytes);
   }
   return digest;
 }
@@ -60,7 +66,7 @@ std::optional<std::string> Store::get(const Digest& digest) const {
 }
 
 void Store::add_entry(const Digest& key, std::string_view records) const {
-  write_file(folder_ / "entries" / key / digest_of(records), records);
+  add(folder_ / "entries" / key / digest_of(records), records);
 }
 
 std::vector<std::vector<Record>> Store::entries(const Digest& key) const {
@@ -74,7 +80,21 @@ std::vector<std::vector<Record>> Store::entries(const Digest& key) const {
   return found;
 }
 
+bool Store::may_exceed(std::uint64_t limit) const {
+  constexpr size_t kMostLines = 20'000;
+  if (!is_present(folder_ / kLedger)) return true;
+  const Words lines = lines_of(read_file(folder_ / kLedger));
+  std::uint64_t sum = 0;
+  for (const std::string& line : lines) {
+    std::uint64_t size = 0;
+    if (std::from_chars(line.data(), line.data() + line.size(), size).ec != std::errc()) return true;
+    sum += size + line.size() + 1;
+  }
+  return sum > limit || lines.size() > kMostLines;
+}
+
 std::uint64_t Store::trim(std::uint64_t limit) const {
+  fs::remove(folder_ / kLedger);
   std::uint64_t kept = 0;
   bool full = false;
   for (const Stored& stored : latest_first(folder_)) {
@@ -87,6 +107,7 @@ std::uint64_t Store::trim(std::uint64_t limit) const {
     fs::remove(stored.file, error);
     fs::remove(stored.file.parent_path(), error);  // a key's folder goes with its last entry
   }
+  if (kept > 0) overwrite(folder_ / kLedger, sprint("{}\n", kept));
   return kept;
 }
 

@@ -24,10 +24,14 @@ class Store {
   /// The entries under `key`, the latest first.
   [[nodiscard]] std::vector<std::vector<Record>> entries(const Digest& key) const;
 
+  /// Quick, and true wherever `trim` has something to do.
+  [[nodiscard]] bool may_exceed(std::uint64_t limit) const;
   /// Drops what was used longest ago until at most `limit` bytes are left, and returns how many are.
   std::uint64_t trim(std::uint64_t limit) const;  // NOLINT(modernize-use-nodiscard)
 
  private:
+  void add(const fs::path& file, std::string_view bytes) const;
+
   fs::path folder_;
 };
 

@@ -33,6 +33,12 @@ bool write_all(const Descriptor& file, std::string_view bytes) {
   return file.get() >= 0;
 }
 
+Descriptor open_lock(const fs::path& file) {
+  Descriptor lock(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (lock.get() < 0) cannot_write(file, errno);
+  return lock;
+}
+
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -104,9 +110,14 @@ void append_file(const fs::path& file, std::string_view bytes) {
 }
 
 std::optional<Descriptor> try_lock(const fs::path& file) {
-  Descriptor lock(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  if (lock.get() < 0) cannot_write(file, errno);
+  Descriptor lock = open_lock(file);
   if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) return std::nullopt;
+  return lock;
+}
+
+Descriptor wait_for_lock(const fs::path& file) {
+  Descriptor lock = open_lock(file);
+  flock(lock.get(), LOCK_EX);
   return lock;
 }
 
@@ -132,9 +143,17 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 
 bool is_present(const fs::path& path) { return access(path.c_str(), F_OK) == 0; }
 
+bool is_entry(const fs::path& path) {
+  return faccessat(AT_FDCWD, path.c_str(), F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
 FileTimes times_of(const fs::path& file) {
   struct stat status {};
   lstat(file.c_str(), &status);
+  return times_of(status);
+}
+
+FileTimes times_of(const struct stat& status) {
   const auto nanoseconds = [](const timespec& time) { return (time.tv_sec * 1'000'000'000) + time.tv_nsec; };
   return {nanoseconds(status.st_mtim), nanoseconds(status.st_ctim)};
 }

@@ -1,6 +1,8 @@
 // Reading, writing and naming files. Failures throw Error, with the path and the system's reason.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -52,6 +54,8 @@ void overwrite(const fs::path& file, std::string_view bytes);
 void append_file(const fs::path& file, std::string_view bytes);
 /// Takes an exclusive lock that ends with the descriptor or the process; nothing if it is held.
 std::optional<Descriptor> try_lock(const fs::path& file);
+/// As try_lock, but waits for it.
+Descriptor wait_for_lock(const fs::path& file);
 
 /// `path` made absolute against `base`, without links, `.` or `..`. It need not exist.
 fs::path resolve(const fs::path& path, const fs::path& base = {});
@@ -61,6 +65,8 @@ fs::path resolve_folder_of(const fs::path& path, const fs::path& base = {});
 bool is_within(const fs::path& path, const fs::path& folder);
 /// Whether something is there, following links; never throws.
 bool is_present(const fs::path& path);
+/// As is_present, but a link that leads nowhere counts.
+bool is_entry(const fs::path& path);
 
 /// In nanoseconds; both 0 for a missing file. A link's are its own.
 struct FileTimes {
@@ -68,6 +74,7 @@ struct FileTimes {
   std::int64_t altered = 0;  ///< of any change, to its attributes too; no program can set it back
 };
 FileTimes times_of(const fs::path& file);
+FileTimes times_of(const struct stat& status);
 
 /// A 128-bit hash as 32 hex digits.
 using Digest = std::string;

@@ -78,8 +78,10 @@ __attribute__((constructor)) void start(int argc, char** argv) {
         link_target("/proc/self/fd/0").data(), link_target("/proc/self/fd/1").data()},
        argv);
   pthread_atfork(nullptr, nullptr, [] { note(protocol::kFork, {number(getppid()).data()}); });
-  const bool is_tool = tool_named(base_name(executable.data())) != Tool::none;
-  if (depth == nullptr && is_tool && !is_within(executable.data(), state.mirror)) {
+  const Tool tool = tool_named(base_name(executable.data()));
+  const bool only_asks =
+      argc == 1 || (tool == Tool::linker && argc == 2 && argv[1][0] == '-');  // `ld --version`
+  if (depth == nullptr && tool != Tool::none && !only_asks && !is_within(executable.data(), state.mirror)) {
     become_wrapper(executable.data(), argc, argv);
   }
 }

@@ -39,7 +39,8 @@ class UnitRun {
         respeller_(context, original),
         original_(original),
         unit_(original),
-        checker_(context.mirror, context.spellings()) {
+        spellings_(context.spellings()),
+        checker_(context.mirror, spellings_) {
     for (Step& step : unit_.steps) step = respeller_.step(step);
     // With --source-in-ptx the compiler opens the files that the line markers name.
     opens_marked_files_ =
@@ -57,7 +58,7 @@ class UnitRun {
         return outcome(entry, true);
       }
     }
-    if (unit_.language == Language::cuda) send(event(protocol::kBegin, images_of(unit_.steps)));
+    send(event(protocol::kBegin, images_of(unit_.steps)));
     const Descriptor slot = context_.take_slot();
     fs::create_directories(unit_.temporary);
     Entry mine{.preprocessing = keys_ ? keys_->preprocessing : ""};
@@ -140,8 +141,7 @@ class UnitRun {
   // What a host compile's preprocessor yields; empty if it fails.
   Digest preprocess_host(const Words& portable, bool is_mine) {
     Step step{{}, portable.at(0)};
-    for (const std::string& word : fields_from(portable, 1))
-      step.argv.push_back(context_.spellings().real(word));
+    for (const std::string& word : fields_from(portable, 1)) step.argv.push_back(spellings_.real(word));
     const Outcome outcome = is_mine ? traced(step) : run(step.argv, {}, {}, step.program);
     return outcome.status == 0 ? digest_of_pass(respeller_.line_markers(outcome.output)) : "";
   }
@@ -153,7 +153,7 @@ class UnitRun {
       if (step.argv[i] == "-o") {
         ++i;
       } else if (!contains(step.argv[i], unit_.temporary.native())) {
-        words.push_back(step.argv[i] == "-c" ? "-E" : context_.spellings().portable(step.argv[i]));
+        words.push_back(step.argv[i] == "-c" ? "-E" : spellings_.portable(step.argv[i]));
       }
     }
     return words;
@@ -222,6 +222,7 @@ class UnitRun {
   Respeller respeller_;
   const Unit& original_;
   Unit unit_;  // respelled
+  Spellings spellings_;
   InputChecker checker_;
   std::optional<CompileKeys> keys_;
   std::vector<Entry> earlier_;

@@ -19,7 +19,8 @@ Context::Context(fs::path executable, Words argv)
       temporary(sprint("{}{}/call-{}", mirror.string(), protocol::kTemporary, getpid())),
       store(variable(protocol::kStore)),
       reuse(!variable(protocol::kReuse).empty()),
-      jobs(std::stoul(variable(protocol::kJobs))) {
+      jobs(std::stoul(variable(protocol::kJobs))),
+      search_paths_(encode({variable("PATH"), variable("LD_LIBRARY_PATH")})) {
   fs::create_directories(temporary);
   setenv("TMPDIR", temporary.c_str(), 1);
 }
@@ -36,16 +37,18 @@ Spellings Context::spellings() const {
   return spellings;
 }
 
-std::string Context::environment_key() {
-  std::string key;
+std::string Context::environment_key(bool with_device) const {
+  // Of nvcc's folders, the host compiler could take an assembler and nothing else that shapes its output.
+  std::string key = search_paths_ + encode({find_program("as")});
   for (const auto& [name, value] : current_environment()) {
-    if (is_one_of(name,
-                  {"PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH",
-                   "LD_LIBRARY_PATH", "LD_RUN_PATH", "SOURCE_DATE_EPOCH", "TZ", "CCC_OVERRIDE_OPTIONS"}) ||
-        starts_with_any(
-            name, {"GCC_", "NVCC_", "NVVM", "CUDAFE_", "CICC_", "PTXAS_", "OMPI_", "MPICH_", "NIX_C"})) {
-      key += encode({name, value});
-    }
+    const bool is_hosts =
+        is_one_of(name, {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH",
+                         "LD_RUN_PATH", "SOURCE_DATE_EPOCH", "TZ", "CCC_OVERRIDE_OPTIONS"}) ||
+        starts_with_any(name, {"GCC_", "OMPI_", "MPICH_", "NIX_C"});
+    const bool is_devices =
+        is_one_of(name, {"PATH", "LD_LIBRARY_PATH", "INCLUDES", "SYSTEM_INCLUDES", "LIBRARIES"}) ||
+        starts_with_any(name, {"NVCC_", "NVVM", "CUDAFE_", "CICC_", "PTXAS_"});
+    if (is_hosts || (with_device && is_devices)) key += encode({name, value});
   }
   return key;
 }
@@ -81,6 +84,10 @@ Descriptor Context::take_slot() const {
         return std::move(*lock);
     }
   }
+}
+
+Descriptor Context::take_turn(const Digest& key) const {
+  return wait_for_lock(mirror.parent_path() / "slots" / key);
 }
 
 void Context::run_unchanged() {

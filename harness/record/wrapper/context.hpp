@@ -34,8 +34,8 @@ class Context {
 
   /// Makes paths of this copy of the tree read like those of any other.
   [[nodiscard]] Spellings spellings() const;
-  /// The variables that can change what a tool makes.
-  [[nodiscard]] static std::string environment_key();
+  /// The variables that can change what the host compiler makes or, `with_device`, any of nvcc's tools.
+  [[nodiscard]] std::string environment_key(bool with_device) const;
 
   /// Prints a tool's output as the tool would have, and keeps it for the call's record.
   void show(const Outcome& outcome);
@@ -50,10 +50,13 @@ class Context {
   [[nodiscard]] bool was_written(const fs::path& file) const;
   /// Waits for one of the job slots that both builds share.
   [[nodiscard]] Descriptor take_slot() const;
+  /// Waits until no other process of this run is doing the work that `key` stands for.
+  [[nodiscard]] Descriptor take_turn(const Digest& key) const;
   /// Replaces this process with the tool itself; its accesses are still noted.
   [[noreturn]] void run_unchanged();
 
  private:
+  std::string search_paths_;  // as the call had them; nvcc's plan adds its own folders
   std::mutex printing_;
   std::string diagnostics_, records_;
 };

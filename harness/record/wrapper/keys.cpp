@@ -1,11 +1,13 @@
 #include "record/wrapper/keys.hpp"
 
+#include "record/wrapper/replay.hpp"
+
 namespace sb {
 namespace {
 
 // Warning options decide whether a file compiles when they make errors, or take them away (-Wno-narrowing).
 bool decides_success(const Flag& flag, bool strict) {
-  if (flag.name == "-Wno-psabi" || flag.name == "-m64") return false;  // nvcc adds these to every compile
+  if (is_added_by_nvcc(flag)) return false;
   return strict || starts_with_any(flag.name, {"-Wno-", "-w", "-pedantic"});
 }
 
@@ -37,7 +39,7 @@ HostParts take_apart(const Context& context, const Step& step) {
                flag.kind == FlagKind::input) {
       by_option[flag.name] += encode({flag.name, flag.value + "/"});
     } else if (flag.kind == FlagKind::inert && !other_machine && !decides_success(flag, strict)) {
-      if (flag.name != "-Wno-psabi" && flag.name != "-m64") by_option["-W"] += encode(argument.words);
+      if (!is_added_by_nvcc(flag)) by_option["-W"] += encode(argument.words);
     } else {
       append(parts.translation, argument.words);
     }
@@ -49,13 +51,14 @@ HostParts take_apart(const Context& context, const Step& step) {
 
 // The commands that the host driver would run. They are the same for cc, gcc and g++, and say what
 // -march=native or a wrapper script stands for.
-std::optional<std::string> lowered(const Step& step, const Unit& unit, const Words& options) {
+std::optional<std::string> lowered(const Context& context, const Step& step, const Unit& unit,
+                                   const Words& options) {
   if (unit.language != Language::c && unit.language != Language::cxx && !has(options, "c++"))
     return std::nullopt;
   Words argv = {step.argv[0], "-###", "-pipe", "-x", unit.language == Language::c ? "c" : "c++"};
   append(argv, options);
   append(argv, Words{"/dev/null", "-o", "unit.o"});
-  const Outcome printed = run(argv, {}, "/", step.program);
+  const Outcome printed = run_or_replay(context, {.steps = {{argv, step.program}}, .folder = "/"});
   std::string commands;
   for (const std::string& line : lines_of(printed.errors)) {
     if (line.starts_with(' ')) commands += line;
@@ -97,7 +100,7 @@ std::optional<CompileKeys> keys_of(const Context& context, const Unit& unit) {
           portable(encode({resolve(find_program(step.argv[0]))}, parts.translation) + parts.preprocessing));
       continue;
     }
-    const auto commands = lowered(step, unit, parts.translation);
+    const auto commands = lowered(context, step, unit, parts.translation);
     if (!commands) return std::nullopt;
     translation.insert(portable(*commands));
     preprocessing.insert(portable(parts.preprocessing));
@@ -107,7 +110,8 @@ std::optional<CompileKeys> keys_of(const Context& context, const Unit& unit) {
     }
   }
   std::string first =
-      encode({unit.source.filename(), digest_of_file(unit.source)}) + portable(Context::environment_key());
+      encode({unit.source.filename(), digest_of_file(unit.source)}) +
+      portable(context.environment_key(unit.language == Language::cuda || unit.steps.size() > 1));
   for (const std::string& part : translation) first += part;
   std::string second;
   for (const std::string& part : preprocessing) second += part;

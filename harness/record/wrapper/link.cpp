@@ -2,6 +2,7 @@
 
 #include "binary/summary.hpp"
 #include "record/protocol.hpp"
+#include "record/wrapper/replay.hpp"
 
 namespace sb {
 namespace {
@@ -43,11 +44,11 @@ std::optional<std::pair<std::string, std::string>> traced_input(const std::strin
   return std::nullopt;
 }
 
-Words linker_command(const Step& step) {
+Words linker_command(const Context& context, const Step& step) {
   Words argv = step.argv;
   argv.emplace_back("-###");
   Words command;
-  for (const std::string& line : lines_of(run(argv, {}, {}, step.program).errors)) {
+  for (const std::string& line : lines_of(run_or_replay(context, {.steps = {{argv, step.program}}}).errors)) {
     if (line.starts_with(' ')) command = split_quoted(line);
   }
   return command;
@@ -63,10 +64,9 @@ std::string find_archive(const Flags& flags, const std::string& name) {
 }  // namespace
 
 int run_device_link(Context& context, const std::vector<Step>& steps) {
-  Outcome outcome;
-  for (const Step& step : steps) {
-    if (outcome.status == 0) context.show(outcome = run(step.argv));
-  }
+  const fs::path output = resolve_folder_of(output_of(steps.back()), context.folder);
+  const Outcome outcome = run_or_replay(context, {.steps = steps, .product = output});
+  context.show(outcome);
   Words options;
   Words files;
   const Words& argv = steps.front().argv;
@@ -80,7 +80,6 @@ int run_device_link(Context& context, const std::vector<Step>& steps) {
       options.push_back(argv[i]);
     }
   }
-  const fs::path output = resolve_folder_of(output_of(steps.back()), context.folder);
   const Digest result =
       outcome.status == 0 && is_file(output) ? context.store.put(MappedFile(output).bytes()) : "";
   context.add_records(event(protocol::kDeviceLink, {output, result, join(images_of(steps))}, options));
@@ -94,14 +93,14 @@ int run_device_link(Context& context, const std::vector<Step>& steps) {
 }
 
 int run_link(Context& context, const Step& step, bool direct) {
-  const Words command = direct ? step.argv : linker_command(step);
+  const Words command = direct ? step.argv : linker_command(context, step);
   const Flags flags = parse_linker_flags(command, context.folder);
   Words argv = step.argv;
   append(argv, direct ? Words{"-t", "-t"} : Words{"-Wl,-t,-t"});  // twice, for GNU ld to name members
-  Outcome outcome = run(argv, {}, {}, step.program);
-
   const Flag* named = find_flag(flags, "-o");
   const fs::path output = named != nullptr ? fs::path(named->value) : context.folder / "a.out";
+  Outcome outcome = run_or_replay(context, {.steps = {{argv, step.program}}, .product = output});
+
   Record head = {output, "", ""};
   if (outcome.status == 0 && is_file(output)) {
     const MappedFile linked(output);
@@ -121,8 +120,7 @@ int run_link(Context& context, const Step& step, bool direct) {
     *text = rest;
   }
   for (const Flag& flag : flags) {
-    if (is_one_of(flag.name, {"-T", "--version-script", "--dynamic-list", "--retain-symbols-file"}) &&
-        is_file(flag.value)) {
+    if (takes_script(flag.name) && is_file(flag.value)) {
       context.add_records(event(protocol::kScript, {context.store.put(read_file(flag.value))}));
     }
   }

@@ -2,11 +2,13 @@
 #include <wordexp.h>
 
 #include "record/wrapper/plan.hpp"
+#include "record/wrapper/replay.hpp"
 
 namespace sb {
 namespace {
 
 constexpr std::string_view kTemporaryMark = "tmpxft_";
+
 constexpr std::string_view kFixedName = "tmpxft_00000000_00000000-0_";
 
 Words arguments_with_environment(const Words& argv) {
@@ -35,17 +37,33 @@ Outcome dry_run(const Context& context, const Plan& plan) {
       continue;
     append(argv, argument.words);
   }
-  return run(argv, {{"NVCC_PREPEND_FLAGS", ""}, {"NVCC_APPEND_FLAGS", ""}}, {}, context.executable);
+  return run_or_replay(context, {.steps = {{argv, context.executable}},
+                                 .environment = {{"NVCC_PREPEND_FLAGS", ""}, {"NVCC_APPEND_FLAGS", ""}},
+                                 .scratch = context.temporary,
+                                 .is_repeatable = [](const Outcome& printed) {
+                                   return printed.status == 0 && !contains(printed.errors, ".optf");
+                                 }});
+}
+
+// The temporary folder is this call's own, so nvcc's process id need not tell its files from others'.
+std::string without_process_id(std::string text) {
+  constexpr std::string_view kZero = "00000000";
+  for (size_t at = 0; (at = text.find(kTemporaryMark, at)) != std::string::npos;) {
+    at += kTemporaryMark.size();
+    if (text.find("_00000000", at) == at + kZero.size()) text.replace(at, kZero.size(), kZero);
+  }
+  return text;
 }
 
 // nvcc gives each line to a shell.
-Step step_of(const std::string& line) {
+Step step_of(const std::string& printed) {
+  const std::string line = contains(printed, ".optf") ? printed : without_process_id(printed);
   wordexp_t expanded{};
   if (wordexp(line.c_str(), &expanded, WRDE_NOCMD) != 0) return {{"/bin/sh", "-c", line}};
   Step step{{expanded.we_wordv, expanded.we_wordv + expanded.we_wordc}};
   wordfree(&expanded);
   if (step.argv.size() == 3 && step.argv[2].ends_with(".optf")) {
-    const Words arguments = split_quoted(read_file(step.argv[2]));
+    const Words arguments = split_quoted(without_process_id(read_file(step.argv[2])));
     step.argv.resize(1);
     append(step.argv, arguments);
   }
@@ -156,7 +174,7 @@ std::optional<Plan> plan_nvcc(Context& context) {
     share_out(context, read_steps(context, printed.errors, plan), plan);
     return plan;
   }
-  // `nvcc -v nonsense` is how CMake asks where the toolkit is.
+  // `nvcc -v nonsense` is a way to ask where the toolkit is.
   if (plan.units.empty() && find_flag(flags, "-v") != nullptr) return std::nullopt;
   plan.refusal.status = printed.status;
   for (const std::string& line : lines_of(printed.errors + printed.output)) {

@@ -1,6 +1,13 @@
 #include "record/wrapper/probe.hpp"
 
+#include <unistd.h>
+
+#include <csignal>
+
 #include "record/protocol.hpp"
+#include "record/tools.hpp"
+#include "record/wrapper/plan.hpp"
+#include "record/wrapper/replay.hpp"
 
 namespace sb {
 namespace {
@@ -17,52 +24,54 @@ Spellings probe_spellings(const Context& context) {
   return spellings;
 }
 
-// An entry is the outcome, the inputs, and then a record for each file written.
-std::optional<Outcome> replay(const Context& context, const Spellings& spellings, const InputChecker& checker,
-                              const std::vector<Record>& entry) {
-  if (!checker.still_hold(fields_from(entry.at(1), 1))) return std::nullopt;
-  for (size_t i = 2; i < entry.size(); ++i) {
-    const std::optional<std::string> bytes = context.store.get(entry[i].at(1));
-    const fs::path file = spellings.real(entry[i][0]);
-    if (!bytes || !is_present(file.parent_path())) return std::nullopt;
-    overwrite(file, *bytes);
-    fs::permissions(file, static_cast<fs::perms>(std::stoi(entry[i].at(2))));
+// nvcc fails on this, after it has printed its folders.
+bool asks_for_toolkit(const Context& context) { return has(context.argv, "__cmake_determine_cuda"); }
+
+// CMake reads the steps that `nvcc -v` prints, and strings in the result that depend on nvcc's macros alone.
+// The plan has the first, and the host compiler makes the second without reading CUDA's headers.
+int imitate_identification(Context& context) {
+  const std::optional<Plan> plan = plan_nvcc(context);
+  if (!plan || plan->units.size() != 1 || plan->units[0].steps.empty()) return 1;
+  const Words& preprocessing = plan->units[0].steps[0].argv;
+  Words argv;
+  for (size_t i = 0; i < preprocessing.size(); ++i) {
+    if (is_one_of(preprocessing[i], {"-include", "-o"})) {
+      ++i;
+    } else {
+      argv.push_back(preprocessing[i] == "-E" ? "-c" : preprocessing[i]);
+    }
   }
-  return Outcome{0, spellings.real(entry[0].at(0)), spellings.real(entry[0].at(1))};
+  return run(argv).status;
 }
 
 }  // namespace
 
-int run_probe(Context& context) {
-  // What is native depends on the machine's hardware, which no trace shows.
-  if (!context.reuse || contains(join(context.argv), "native")) context.run_unchanged();
-  const Spellings spellings = probe_spellings(context);
-  const InputChecker checker(context.mirror, spellings);
-  const Digest key = digest_of(
-      spellings.portable(encode({"probe", context.executable}, context.argv) + Context::environment_key()));
-  for (const std::vector<Record>& entry : context.store.entries(key)) {
-    if (const std::optional<Outcome> outcome = replay(context, spellings, checker, entry)) {
-      context.show(*outcome);
-      return outcome->status;
-    }
-  }
+bool is_probe(const Context& context) {
+  return is_in_probe_folder(context.folder.native()) || asks_for_toolkit(context);
+}
 
-  const fs::path trace_file = context.temporary / "trace";
-  const Outcome outcome = run(context.argv, {{protocol::kTrace, trace_file}}, {}, context.executable);
-  context.show(outcome);
-  const Trace trace = take_trace(trace_file, context.temporary);
-  const std::optional<Inputs> inputs = checker.describe(trace);
-  if (!inputs || outcome.status != 0) return outcome.status;  // a failure may be that of a full disk
-  std::string entry = encode({spellings.portable(outcome.output), spellings.portable(outcome.errors)}) +
-                      encode({""}, *inputs);
-  for (const std::string& file : trace.written) {
-    if (!fs::is_regular_file(file)) continue;
-    const auto permissions = static_cast<int>(fs::status(file).permissions());
-    entry += encode(
-        {spellings.portable(file), context.store.put(MappedFile(file).bytes()), std::to_string(permissions)});
+int run_probe(Context& context) {
+  const Tool tool = tool_named(context.executable.filename().native());
+  if (!context.reuse || (tool != Tool::nvcc && tool != Tool::compiler)) context.run_unchanged();
+  const bool is_nvcc = tool == Tool::nvcc;
+  const bool identifies = is_nvcc && context.folder.filename() == "CompilerIdCUDA";
+  const bool is_scout = !variable(protocol::kScout).empty();
+  if (is_scout && identifies) return imitate_identification(context);
+
+  Task task{.steps = {{context.argv, context.executable}},
+            .environment_key = context.environment_key(is_nvcc),
+            .spellings = probe_spellings(context)};
+  if (identifies) {
+    task.leftovers = context.folder / "tmp";
+    task.before_running = [&] { overwrite(context.mirror.native() + protocol::kIdentifying, ""); };
   }
-  context.store.add_entry(key, entry);
-  return 0;
+  const bool asks = asks_for_toolkit(context);
+  if (asks) task.is_repeatable = [](const Outcome& answer) { return contains(answer.errors, "#$ TOP="); };
+  const Outcome outcome = run_or_replay(context, std::move(task));
+  // The scout's work is done, and the rest of the project is not to run twice. Its session is its own.
+  if (is_scout && is_nvcc && !asks) kill(getsid(0), SIGKILL);
+  context.show(outcome);
+  return outcome.status;
 }
 
 }  // namespace sb

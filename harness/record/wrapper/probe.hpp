@@ -1,14 +1,16 @@
 // CMake's tests of the compiler, which are most of the time of a fresh configure.
 //
-// CMake still runs all of its own logic; only a successful compiler call is replayed, with its output
-// and the files that it wrote, and only where its command, its environment and all that it read are
-// unchanged.
+// CMake still runs all of its own logic; only its compiler calls are replayed. It tests nvcc twice, and words
+// the second test after the first has ended. So a scout configures the same project beside it, gets a quick
+// imitation of the first test, and runs the second meanwhile. Nothing of the scout counts but that real run,
+// which the true configure takes only if it asks for the very same.
 #pragma once
 
 #include "record/wrapper/context.hpp"
 
 namespace sb {
 
+bool is_probe(const Context& context);
 /// Runs the call, or replays it. Nothing is recorded.
 int run_probe(Context& context);
 

@@ -43,24 +43,18 @@ int run_plan(Context& context, const Plan& plan) {
 }
 
 int run_tool(Context& context) {
+  if (is_probe(context)) return run_probe(context);
   const Tool tool = tool_named(context.executable.filename().native());
-  const bool is_driver = tool == Tool::nvcc || tool == Tool::compiler;
-  if (is_in_probe_folder(context.folder.native())) {
-    if (!is_driver) context.run_unchanged();
-    return run_probe(context);
-  }
-  if (is_driver) {
+  if (tool == Tool::nvcc || tool == Tool::compiler) {
     const std::optional<Plan> plan = tool == Tool::nvcc ? plan_nvcc(context) : plan_host(context);
     if (!plan) context.run_unchanged();
     return run_plan(context, *plan);
   }
-  // `ld --version`, and `ar t` or `ar x`, which only read an archive.
-  const std::string operation = context.argv.size() > 1 ? context.argv[1] : "";
-  const bool only_reads = tool == Tool::linker ? context.argv.size() <= 2
-                                               : operation != "--plugin" &&
-                                                     (operation.starts_with("--") ||
-                                                      operation.find_first_of("rqdmM") == std::string::npos);
-  if (only_reads) context.run_unchanged();
+  // `ar t` and `ar x` only read an archive.
+  const std::string& operation = context.argv.at(1);
+  if (tool == Tool::archiver && operation != "--plugin" &&
+      (operation.starts_with("--") || operation.find_first_of("rqdmM") == std::string::npos))
+    context.run_unchanged();
   const Step step{context.argv, context.executable};
   const int status = tool == Tool::linker ? run_link(context, step, true) : run_archiver(context, step);
   context.finish(status, {}, {}, {});

@@ -1,0 +1,38 @@
+// Where the commands of one session run: its work folder, and the copies of the tree in it.
+#pragma once
+
+#include <atomic>
+
+#include "pipeline/mirror.hpp"
+#include "pipeline/settings.hpp"
+#include "pipeline/workspace.hpp"
+#include "record/recorder.hpp"
+#include "store/store.hpp"
+
+namespace sb {
+
+/// Each value is the name of the copy's folder.
+enum class Copy : char { reference = 'a', cmake = 'b', scout = 'c' };
+
+class Site {
+ public:
+  /// Checks the settings and fills in their defaults.
+  explicit Site(Settings given);
+
+  const Settings settings;
+  const Workspace workspace;
+  const Store store;
+  std::atomic<bool> needs_tmp = false;
+  std::atomic<bool> cancelled = false;
+
+  /// The folder that stands for `/` in a copy.
+  [[nodiscard]] fs::path mirror(Copy copy) const;
+  /// Starts an empty recording in a copy that is there.
+  [[nodiscard]] Recorder recorder(Copy copy) const;
+  /// Makes a copy afresh, and starts its recording.
+  [[nodiscard]] Recorder prepare(Copy copy, const MirrorPlan& plan, const Overlay& overlay) const;
+  /// `argv` and `folder` are spelled as in the user's tree.
+  [[nodiscard]] Job job(Copy copy, const Words& argv, const fs::path& folder) const;
+};
+
+}  // namespace sb
