@@ -140,10 +140,11 @@ fs::path nvcc_of(const Build& build) {
   return {};
 }
 
-std::string generate_preamble(const Words& images) {
+std::string generate_preamble(const Words& images, bool with_cxx) {
   Project project{.name = "project", .architectures = cmake_architectures(images)};
-  project.languages.insert(images.empty() ? Language::cxx : Language::cuda);
-  // FindCUDAToolkit looks for threads.
+  if (with_cxx) project.languages.insert(Language::cxx);
+  if (!images.empty()) project.languages.insert(Language::cuda);
+  // Where there is no CUDA, the project will mostly ask FindCUDAToolkit, and that looks for threads.
   return render_preamble(project) + (images.empty() ? "find_package(Threads)\n" : "");
 }
 

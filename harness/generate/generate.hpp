@@ -22,7 +22,7 @@ std::map<fs::path, std::string> generate_project(const Build& reference, const f
 /// The nvcc that the build ran or, failing that, the one whose toolkit it used; empty if there is none.
 fs::path nvcc_of(const Build& build);
 
-/// The part of a project that tests a compiler: nvcc for the architectures of `images` or, with none, C++.
-std::string generate_preamble(const Words& images);
+/// The part of a project that tests the compilers: nvcc for the architectures of `images`, if any, and C++.
+std::string generate_preamble(const Words& images, bool with_cxx);
 
 }  // namespace sb

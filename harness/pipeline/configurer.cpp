@@ -44,20 +44,20 @@ void Configurer::start(ConfigureRequest guess) {
 
 void Configurer::warm_up(Words argv, Preamble preamble) {
   warming_ = std::async(std::launch::async, [this, argv = std::move(argv), preamble = std::move(preamble)] {
-    const auto configure_for = [&](const Words& images) {
-      const Overlay project = {{site_.settings.cmake_folder / "CMakeLists.txt", preamble(images)}};
-      (void)configure({{}, project, argv}, Tracing::nothing);
-      return true;
-    };
-    for (bool cuda = false, host = false; !is_awaited_ && !(cuda && host);) {
+    bool tested_cuda = false;
+    bool tested_cxx = false;
+    while (!is_awaited_ && !(tested_cuda && tested_cxx)) {
+      std::this_thread::sleep_for(tested_cxx ? 5 * kPause : kPause);
       const Begun begun = compiles_begun(Recorder::events_file(site_.mirror(Copy::reference)));
-      if (!cuda && !begun.images.empty()) {
-        cuda = configure_for(begun.images);
-      } else if (!host && (begun.host || cuda)) {  // a CUDA project often needs C++ to find its libraries
-        host = configure_for({});
-      } else {
-        std::this_thread::sleep_for(host ? 5 * kPause : kPause);
-      }
+      const Words images = tested_cuda ? Words{} : begun.images;
+      const bool with_cxx =
+          !tested_cxx && (begun.host || tested_cuda);  // CUDA's libraries are found with C++
+      if (images.empty() && !with_cxx) continue;
+      const Overlay project = {{site_.settings.cmake_folder / "CMakeLists.txt", preamble(images, with_cxx)}};
+      // The tests of C++ are short, and perhaps not needed: they are not waited for.
+      (void)configure({{}, project, argv}, Tracing::nothing, images.empty() ? &is_awaited_ : nullptr);
+      tested_cuda = tested_cuda || !images.empty();
+      tested_cxx = tested_cxx || with_cxx;
     }
   });
 }
@@ -74,7 +74,8 @@ Configured Configurer::take(const ConfigureRequest& request) {
   return std::exchange(guess_, std::nullopt) == request ? ahead_.get() : configure(request);
 }
 
-Configured Configurer::configure(const ConfigureRequest& request, Tracing tracing) const {
+Configured Configurer::configure(const ConfigureRequest& request, Tracing tracing,
+                                 const std::atomic<bool>* cancelled) const {
   Recorder recorder = site_.prepare(Copy::cmake, request.plan, request.overlay);
   const fs::path mirror = site_.mirror(Copy::cmake);
   request_targets(mirror / kCMakeBuildFolder.relative_path());
@@ -83,7 +84,9 @@ Configured Configurer::configure(const ConfigureRequest& request, Tracing tracin
                             : Words{};
   Words argv = request.argv;
   if (tracing != Tracing::nothing) append(argv, trace_options(scripts));
-  Outcome outcome = run_with_scout(recorder, site_.job(Copy::cmake, argv, kCMakeBuildFolder), request);
+  Job job = site_.job(Copy::cmake, argv, kCMakeBuildFolder);
+  if (cancelled != nullptr) job.cancelled = cancelled;
+  Outcome outcome = run_with_scout(recorder, job, request);
   if (!scripts.empty() && !is_trace_whole(mirror, scripts, files_read_by_cmake(recorder.recording())))
     return configure(request, Tracing::everything);
   return {std::move(recorder), std::move(outcome)};

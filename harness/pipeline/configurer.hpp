@@ -14,8 +14,8 @@ struct Configured {
   Outcome outcome;
 };
 
-/// The start of a project that compiles CUDA for these images or, with none, C++.
-using Preamble = std::function<std::string(const Words& images)>;
+/// The start of a project that compiles CUDA for these images, if any, and perhaps C++.
+using Preamble = std::function<std::string(const Words& images, bool with_cxx)>;
 
 class Configurer {
  public:
@@ -37,8 +37,8 @@ class Configurer {
  private:
   enum class Tracing : std::uint8_t { nothing, scripts, everything };
 
-  [[nodiscard]] Configured configure(const ConfigureRequest& request,
-                                     Tracing tracing = Tracing::scripts) const;
+  [[nodiscard]] Configured configure(const ConfigureRequest& request, Tracing tracing = Tracing::scripts,
+                                     const std::atomic<bool>* cancelled = nullptr) const;
   [[nodiscard]] Outcome run_with_scout(const Recorder& recorder, const Job& job,
                                        const ConfigureRequest& request) const;
 

@@ -53,8 +53,7 @@ Environment Recorder::environment(const fs::path& folder, const std::string& mak
   if (!make_flags.empty()) prepend("MAKEFLAGS", make_flags, ' ');
   prepend("LD_PRELOAD", setup_.library, ':');
   prepend("ASAN_OPTIONS", "verify_asan_link_order=0", ':');
-  // Compilers spend a fifth of their time on page faults where the kernel gives huge pages only on request.
-  prepend("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", ':');
+  prepend("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", ':');  // see preload/memory.cpp
   ask_for_english(environment);
   environment.emplace("SOURCE_DATE_EPOCH", "1700000000");
   const std::string temporary = setup_.mirror.native() + protocol::kTemporary;

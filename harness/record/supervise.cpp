@@ -100,7 +100,7 @@ Outcome supervise(const Job& job) {
   for (pollfd waiting = {reading.get(), POLLIN, 0};;) {
     stop_if_asked(job, start, output);
     const bool ended = child.has_ended();
-    if (poll(&waiting, 1, ended ? 0 : waiting.fd < 0 ? 1 : 50) <= 0) {
+    if (poll(&waiting, 1, ended ? 0 : waiting.fd < 0 ? 1 : 10) <= 0) {
       if (ended) break;
       continue;
     }

@@ -68,6 +68,17 @@ Trace take_trace(const fs::path& file, const fs::path& temporary) {
   return trace;
 }
 
+Inputs without_files_of(const Inputs& inputs, const Inputs& others) {
+  std::unordered_set<std::string_view> paths;
+  for (size_t i = 0; i < others.size(); i += 2) paths.insert(others[i]);
+  Inputs rest;
+  for (size_t i = 0; i + 1 < inputs.size(); i += 2) {
+    if (!paths.contains(inputs[i]) || inputs[i + 1].starts_with(kProgram))
+      rest.insert(rest.end(), {inputs[i], inputs[i + 1]});
+  }
+  return rest;
+}
+
 InputChecker::InputChecker(fs::path mirror, Spellings spellings)
     : mirror_(std::move(mirror)),
       spellings_(std::move(spellings)),

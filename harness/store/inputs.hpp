@@ -41,6 +41,9 @@ Trace take_trace(const fs::path& file, const fs::path& temporary);
 /// Pairs of a portable path and what was there.
 using Inputs = Words;
 
+/// `inputs` without the files, found or missing, that `others` has too. The programs all stay.
+Inputs without_files_of(const Inputs& inputs, const Inputs& others);
+
 class InputChecker {
  public:
   InputChecker(fs::path mirror, Spellings spellings);

@@ -36,6 +36,13 @@ class ExecList {
 struct Outcome {
   int status = 0;  ///< as a shell reports it: 127 if it could not start, 128 + N after signal N
   std::string output, errors;
+
+  /// Takes in the outcome of the next command.
+  void add(const Outcome& next) {
+    status = next.status;
+    output += next.output;
+    errors += next.errors;
+  }
 };
 
 int status_of(int wait_status);

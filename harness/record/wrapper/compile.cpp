@@ -1,5 +1,7 @@
 #include "record/wrapper/compile.hpp"
 
+#include <atomic>
+
 #include "record/protocol.hpp"
 #include "record/wrapper/keys.hpp"
 #include "record/wrapper/respell.hpp"
@@ -10,7 +12,7 @@ namespace {
 // A finished compile, as the store keeps it under its translation key.
 struct Entry {
   Digest preprocessing;  // the key
-  Digest preprocessed;   // the text of every pass; empty for a host compile, which has no pass of its own
+  Digest preprocessed;   // the text of every pass; for a host compile, empty until it is worth knowing
   Digest result;
   Inputs preprocessor_inputs, translator_inputs;
   Words host_step;  // program and argv of a host compile, to preprocess it when that becomes worth while
@@ -84,13 +86,21 @@ class UnitRun {
     return run(step.argv, {{protocol::kTrace, trace_file()}}, debugs ? "/" : "", step.program);
   }
 
-  // The preprocessor's steps or all the others, until one fails.
+  // The preprocessor's steps or all the others, until one fails. Messages come in the plan's order.
   int run_steps(bool preprocessing) {
-    for (const Step& step : unit_.steps) {
-      if (is_preprocessing(step) != preprocessing) continue;
-      const Outcome outcome = respeller_.messages(traced(step));
-      context_.show(outcome);
-      if (outcome.status != 0) return outcome.status;
+    for (const std::vector<Chain>& stage : stages_of(unit_.steps, preprocessing)) {
+      std::vector<Outcome> outcomes(stage.size());
+      std::atomic<bool> failed = false;
+      context_.share_out(stage.size(), [&](size_t index) {
+        for (const Step* step : failed ? Chain{} : stage[index]) {
+          if (outcomes[index].status == 0) outcomes[index].add(traced(*step));
+        }
+        if (outcomes[index].status != 0) failed = true;
+      });
+      for (const Outcome& outcome : outcomes) {
+        context_.show(respeller_.messages(outcome));
+        if (outcome.status != 0) return outcome.status;
+      }
     }
     return 0;
   }
@@ -138,12 +148,27 @@ class UnitRun {
     return 0;
   }
 
-  // What a host compile's preprocessor yields; empty if it fails.
-  Digest preprocess_host(const Words& portable, bool is_mine) {
-    Step step{{}, portable.at(0)};
-    for (const std::string& word : fields_from(portable, 1)) step.argv.push_back(spellings_.real(word));
-    const Outcome outcome = is_mine ? traced(step) : run(step.argv, {}, {}, step.program);
-    return outcome.status == 0 ? digest_of_pass(respeller_.line_markers(outcome.output)) : "";
+  // A host compile has no pass of its own for the preprocessor. Runs one for each entry that lacks its text.
+  void preprocess_host(Entry& mine, Entry* theirs) {
+    std::vector<Entry*> lacking;
+    for (Entry* entry : {&mine, theirs}) {
+      if (entry != nullptr && entry->preprocessed.empty()) lacking.push_back(entry);
+    }
+    std::vector<Outcome> outcomes(lacking.size());
+    context_.share_out(lacking.size(), [&](size_t index) {
+      const Words& portable = lacking[index]->host_step;
+      Step step{{}, portable.at(0)};
+      for (const std::string& word : fields_from(portable, 1)) step.argv.push_back(spellings_.real(word));
+      outcomes[index] = lacking[index] == &mine ? traced(step) : run(step.argv, {}, {}, step.program);
+    });
+    if (mine.preprocessed.empty()) {
+      mine.preprocessor_inputs = take_inputs();
+      respeller_.note_generated_among(checker_.files_read(mine.preprocessor_inputs));
+    }
+    for (size_t index = 0; index < lacking.size(); ++index) {
+      if (outcomes[index].status == 0)
+        lacking[index]->preprocessed = digest_of_pass(respeller_.line_markers(outcomes[index].output));
+    }
   }
 
   [[nodiscard]] Words host_preprocessing_step() const {
@@ -164,18 +189,12 @@ class UnitRun {
     const bool is_host = is_host_compile();
     if (is_host) mine.host_step = host_preprocessing_step();
     int tries_left = 2;  // each costs a host compile one pass of the preprocessor
-    for (const Entry& entry : earlier_) {
+    for (Entry& entry : earlier_) {
       if (!is_host && (mine.preprocessed.empty() || entry.preprocessed != mine.preprocessed)) continue;
       if (!checker_.still_hold(entry.translator_inputs)) continue;
-      if (is_host && mine.preprocessed.empty()) {
-        mine.preprocessed = preprocess_host(mine.host_step, true);
-        mine.preprocessor_inputs = take_inputs();
-        if (mine.preprocessed.empty()) return false;
-      }
-      const bool unknown = is_host && entry.preprocessed.empty() && tries_left-- > 0;
-      if ((unknown ? preprocess_host(entry.host_step, false) : entry.preprocessed) != mine.preprocessed ||
-          !restore(entry))
-        continue;
+      if (is_host) preprocess_host(mine, entry.preprocessed.empty() && tries_left-- > 0 ? &entry : nullptr);
+      if (mine.preprocessed.empty()) return false;
+      if (entry.preprocessed != mine.preprocessed || !restore(entry)) continue;
       mine.result = entry.result;
       mine.translator_inputs = entry.translator_inputs;
       return true;
@@ -190,6 +209,13 @@ class UnitRun {
       respeller_.note_generated_among(checker_.files_read(mine.translator_inputs));
       if (respeller_.names_generated(MappedFile(unit_.output).bytes()))
         status = traced(respeller_.step(original_.steps[0])).status;
+      // The other build has such a header elsewhere, so it cannot repeat this pass: the text is taken now.
+      if (keys_ && respeller_.has_generated()) {
+        fs::remove(trace_file());
+        preprocess_host(mine, nullptr);
+        if (!mine.preprocessed.empty())
+          mine.translator_inputs = without_files_of(mine.translator_inputs, mine.preprocessor_inputs);
+      }
     }
     if (status == 0) {
       mine.result = context_.store.put(MappedFile(unit_.output).bytes());
@@ -213,9 +239,11 @@ class UnitRun {
   }
 
   [[nodiscard]] Compiled outcome(const Entry& entry, bool reused) const {
-    const Inputs& inputs =
-        entry.preprocessor_inputs.empty() ? entry.translator_inputs : entry.preprocessor_inputs;
-    return {0, entry.result, checker_.files_read(inputs), reused};
+    Words files = checker_.files_read(entry.preprocessor_inputs);
+    if (files.empty() || is_host_compile())
+      append(files,
+             checker_.files_read(without_files_of(entry.translator_inputs, entry.preprocessor_inputs)));
+    return {0, entry.result, files, reused};
   }
 
   Context& context_;

@@ -2,14 +2,21 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdio>
 #include <thread>
 
 #include "record/protocol.hpp"
 #include "support/error.hpp"
+#include "support/parallel.hpp"
 
 namespace sb {
+namespace {
+
+constexpr std::chrono::milliseconds kPause(5);
+
+}  // namespace
 
 Context::Context(fs::path executable, Words argv)
     : executable(std::move(executable)),
@@ -77,13 +84,33 @@ bool Context::was_written(const fs::path& file) const {
   return times_of(file).altered > times_of(mirror.native() + protocol::kCopied).altered;
 }
 
-Descriptor Context::take_slot() const {
-  for (;; std::this_thread::sleep_for(std::chrono::milliseconds(5))) {
-    for (unsigned slot = 0; slot < jobs; ++slot) {
-      if (auto lock = try_lock(mirror.parent_path() / "slots" / std::to_string(slot)))
-        return std::move(*lock);
-    }
+std::optional<Descriptor> Context::try_slot() const {
+  for (unsigned slot = 0; slot < jobs; ++slot) {
+    if (auto lock = try_lock(mirror.parent_path() / "slots" / std::to_string(slot))) return lock;
   }
+  return std::nullopt;
+}
+
+Descriptor Context::take_slot() const {
+  for (;; std::this_thread::sleep_for(kPause)) {
+    if (auto slot = try_slot()) return std::move(*slot);
+  }
+}
+
+void Context::share_out(size_t count, const std::function<void(size_t)>& work) const {
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<size_t> next = 0;
+  const auto serve = [&](size_t) {
+    const bool has_slot = std::this_thread::get_id() == caller;
+    while (next < count) {
+      if (const std::optional<Descriptor> slot = has_slot ? std::nullopt : try_slot(); !slot && !has_slot) {
+        std::this_thread::sleep_for(kPause);
+      } else if (const size_t index = next++; index < count) {
+        work(index);
+      }
+    }
+  };
+  parallel_for(std::min<size_t>(count, jobs), serve, jobs);
 }
 
 Descriptor Context::take_turn(const Digest& key) const {

@@ -1,6 +1,7 @@
 // One call of a tool, as the wrapper sees it.
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <string>
 
@@ -50,12 +51,16 @@ class Context {
   [[nodiscard]] bool was_written(const fs::path& file) const;
   /// Waits for one of the job slots that both builds share.
   [[nodiscard]] Descriptor take_slot() const;
+  /// Calls `work(0)` to `work(count - 1)` in the slot that the caller holds, and in any that fall free.
+  void share_out(size_t count, const std::function<void(size_t)>& work) const;
   /// Waits until no other process of this run is doing the work that `key` stands for.
   [[nodiscard]] Descriptor take_turn(const Digest& key) const;
   /// Replaces this process with the tool itself; its accesses are still noted.
   [[noreturn]] void run_unchanged();
 
  private:
+  [[nodiscard]] std::optional<Descriptor> try_slot() const;
+
   std::string search_paths_;  // as the call had them; nvcc's plan adds its own folders
   std::mutex printing_;
   std::string diagnostics_, records_;

@@ -50,6 +50,29 @@ std::string output_of(const Step& step) {
   return value_of(step, name_of(step) == "fatbinary" ? "--create" : "-o");
 }
 
+// Each pass of the preprocessor stands alone. So does each architecture's cicc with its ptxas, as under
+// `nvcc --threads`, once the module id is written.
+std::vector<std::vector<Chain>> stages_of(const std::vector<Step>& steps, bool preprocessing) {
+  std::vector<std::vector<Chain>> stages;
+  bool is_open = false;  // the last stage takes more chains
+  for (const Step& step : steps) {
+    if (is_preprocessing(step) != preprocessing) continue;
+    if (is_open && name_of(step) == "ptxas" && has(step.argv, output_of(*stages.back().back().front()))) {
+      stages.back().back().push_back(&step);
+      continue;
+    }
+    const bool stands_alone =
+        preprocessing || (name_of(step) == "cicc" && !has(step.argv, "--gen_module_id_file") &&
+                          (!is_open || std::ranges::none_of(stages.back(), [&](const Chain& other) {
+                            return has(step.argv, output_of(*other.front()));
+                          })));
+    if (!is_open || !stands_alone) stages.emplace_back();
+    stages.back().push_back({&step});
+    is_open = stands_alone;
+  }
+  return stages;
+}
+
 Words images_of(const std::vector<Step>& steps) {
   Words images;
   for (const Step& step : steps) {

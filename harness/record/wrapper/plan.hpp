@@ -46,6 +46,11 @@ bool is_host_step(const Step& step);
 bool is_preprocessing(const Step& step);
 /// The file that a step writes, as it spells it; empty if it names none.
 std::string output_of(const Step& step);
+/// Steps that run in turn.
+using Chain = std::vector<const Step*>;
+/// The preprocessor's steps, or all the others, in stages. The chains of one stage need nothing of each
+/// other.
+std::vector<std::vector<Chain>> stages_of(const std::vector<Step>& steps, bool preprocessing);
 /// The images that these steps leave in their output, sorted: "compute_80", "lto_80", "sm_80".
 Words images_of(const std::vector<Step>& steps);
 

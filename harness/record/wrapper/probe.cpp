@@ -61,11 +61,17 @@ int run_probe(Context& context) {
   Task task{.steps = {{context.argv, context.executable}},
             .environment_key = context.environment_key(is_nvcc),
             .spellings = probe_spellings(context)};
-  if (identifies) {
-    task.leftovers = context.folder / "tmp";
-    task.before_running = [&] { overwrite(context.mirror.native() + protocol::kIdentifying, ""); };
-  }
   const bool asks = asks_for_toolkit(context);
+  Descriptor slot;
+  task.before_running = [&] {
+    if (identifies) overwrite(context.mirror.native() + protocol::kIdentifying, "");
+    if (is_nvcc && !asks) slot = context.take_slot();
+  };
+  // nvcc then compiles for several architectures at once. Should that fail, only the scout has failed.
+  if (is_scout && is_nvcc && has(context.argv, "-c"))
+    task.environment["NVCC_APPEND_FLAGS"] =
+        sprint("{} --threads {}", variable("NVCC_APPEND_FLAGS"), context.jobs);
+  if (identifies) task.leftovers = context.folder / "tmp";
   if (asks) task.is_repeatable = [](const Outcome& answer) { return contains(answer.errors, "#$ TOP="); };
   const Outcome outcome = run_or_replay(context, std::move(task));
   // The scout's work is done, and the rest of the project is not to run twice. Its session is its own.

@@ -27,9 +27,7 @@ std::string whole_environment() {
 Outcome run_steps(const Task& task) {
   Outcome all;
   for (const Step& step : task.steps) {
-    const Outcome outcome = run(step.argv, task.environment, task.folder, step.program);
-    all = {outcome.status, all.output + outcome.output, all.errors + outcome.errors};
-    if (all.status != 0) break;
+    if (all.status == 0) all.add(run(step.argv, task.environment, task.folder, step.program));
   }
   return all;
 }

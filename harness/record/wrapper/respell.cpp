@@ -46,6 +46,7 @@ Respeller::Respeller(const Context& context, const Unit& unit)
 }
 
 void Respeller::note_generated_among(const Words& files_read) {
+  generated_.clear();
   for (const std::string& file : files_read) {
     if (file == unit_.source || !file.starts_with(context_.mirror.native()) || !context_.was_written(file))
       continue;

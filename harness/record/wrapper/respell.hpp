@@ -17,6 +17,7 @@ class Respeller {
 
   /// The two builds generate a header in different places, and only a compile shows that it reads one.
   void note_generated_among(const Words& files_read);
+  [[nodiscard]] bool has_generated() const { return !generated_.empty(); }
   /// Whether `bytes` hold the path of such a header, as it was spelled before it was noted.
   [[nodiscard]] bool names_generated(std::string_view bytes) const;
 

@@ -1,0 +1,40 @@
+// Huge pages for the tools. Many kernels give them only on request, and a compiler then spends a tenth of its
+// time on page faults. GLIBC_TUNABLES asks for them on behalf of malloc; gcc and cicc also map memory
+// directly.
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "record/preload/recorder.hpp"
+
+namespace sb::preload {
+namespace {
+
+constexpr size_t kHugePage = size_t{2} << 20;
+
+// Looked up as the library is loaded. An allocator may call mmap before that, and dlsym may call the
+// allocator.
+const auto next_mmap = reinterpret_cast<decltype(&mmap)>(dlsym(RTLD_NEXT, "mmap"));
+
+}  // namespace
+
+SB_HOOK(void*, mmap, (void* at, size_t size, int access, int flags, int file, off_t offset)) {
+  void* const memory = next_mmap != nullptr
+                           ? next_mmap(at, size, access, flags, file, offset)
+                           : reinterpret_cast<void*>(syscall(SYS_mmap, at, size, access, flags, file,
+                                                             offset));  // NOLINT(performance-no-int-to-ptr)
+  if (state.inside && memory != MAP_FAILED && (flags & MAP_ANONYMOUS) != 0 && size >= kHugePage) {
+    const int saved = errno;
+    madvise(memory, size, MADV_HUGEPAGE);
+    errno = saved;
+  }
+  return memory;
+}
+
+SB_HOOK(void*, mmap64, (void* at, size_t size, int access, int flags, int file, off_t offset)) {
+  return hook_mmap(at, size, access, flags, file, offset);
+}
+
+}  // namespace sb::preload
