@@ -92,8 +92,7 @@ std::string finding_html(const Finding& finding, const Report& report, const fs:
   }
   html += list(finding.evidence);
   if (!finding.items.empty()) {
-    Words items;
-    for (const Item& item : finding.items) items.push_back(describe(item));
+    const Words items = describe(finding.items);
     html +=
         sprint("<details>{}\n{}</details>\n", element("summary", counted(items.size(), "item")), list(items));
   }

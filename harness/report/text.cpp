@@ -174,9 +174,7 @@ class TextReport {
       if (!source.empty()) line(paint(kBlue, "   | ") + printable(source));
     }
     for (const std::string& evidence : finding.evidence) write_remark(evidence, limit(kMostEvidenceLines));
-    Words items;
-    for (const Item& item : finding.items) items.push_back(describe(item));
-    write_lines("     ", "     ", items, limit(kMostItems), "item");
+    write_lines("     ", "     ", describe(finding.items), limit(kMostItems), "item");
     if (!finding.accepted.empty()) write_remark("reason: " + finding.accepted);
     if (finding.fix) write_remark(sprint("{}: {}", label_of(*finding.fix, report_), finding.fix->text));
     line();

@@ -99,11 +99,19 @@ std::string title_of(const ProductReport& product, const Report& report) {
   return sprint("{} and {}", product.reference, product.cmake);
 }
 
-std::string describe(const Item& item) {
-  std::string text = item.kind + " " + item.name;
-  if (!item.architecture.empty()) text += " [" + item.architecture + "]";
-  if (!item.change.empty()) text += ": " + item.change;
-  return text;
+Words describe(const std::vector<Item>& items) {
+  Words lines;
+  std::map<std::string, size_t> counts;
+  for (const Item& item : items) {
+    std::string text = item.name.ends_with(" " + item.kind) ? item.name : item.kind + " " + item.name;
+    if (!item.architecture.empty()) text += " [" + item.architecture + "]";
+    if (!item.change.empty()) text += ": " + item.change;
+    if (++counts[text] == 1) lines.push_back(text);
+  }
+  for (std::string& line : lines) {
+    if (const size_t count = counts[line]; count > 1) line += sprint(" ({} times)", count);
+  }
+  return lines;
 }
 
 std::string shown_path(const fs::path& path, const fs::path& base) {

@@ -29,8 +29,8 @@ SideNames side_names(const Report& report);
 
 /// "app", "a.out and app", "libnet.a (reference only)".
 std::string title_of(const ProductReport& product, const Report& report);
-/// "kernel saxpy(float*) [sm_80]: registers 10 -> 22".
-std::string describe(const Item& item);
+/// "kernel saxpy(float*) [sm_80]: registers 10 -> 22". What several files have alike is said once.
+Words describe(const std::vector<Item>& items);
 
 /// `path` relative to `base` where it lies beneath it, else as it is.
 std::string shown_path(const fs::path& path, const fs::path& base);

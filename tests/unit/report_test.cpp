@@ -36,6 +36,14 @@ Report missing_device_link() {
 
 std::string last_line(const Report& report) { return lines_of(render(report, "text", kPlain)).back(); }
 
+TEST(TextReport, SaysOnceWhatSeveralFilesHaveAlike) {
+  Report report = missing_device_link();
+  report.findings[0].items.assign(
+      3, {"debug information", "host debug information", "", "only in the reference"});
+  EXPECT_TRUE(has(lines_of(render(report, "text", kPlain)),
+                  "     host debug information: only in the reference (3 times)"));
+}
+
 TEST(TextReport, ShowsProductsNotesErrorsAndVerdict) {
   EXPECT_EQ(render(missing_device_link(), "text", kPlain), R"(a.out and app: different
   link line: reference   CMake
@@ -64,7 +72,8 @@ different: 1 difference, 1 note
 
 TEST(TextReport, CutsLongListsUnlessVerboseAndKeepsRowsThatDiffer) {
   Report report = missing_device_link();
-  report.findings[0].items.resize(40, {"kernel", "k"});
+  for (int number = 1; number < 40; ++number)
+    report.findings[0].items.push_back({"kernel", sprint("k{}", number)});
   auto& rows = report.products[0].link_lines;
   rows.insert(rows.begin(), 100, {"equal.o", "equal.o"});
   const std::string brief = render(report, "text", kPlain);
