@@ -16,6 +16,8 @@ open_project() {
 
 is_generated() { [[ $1 == [0-9]* ]]; }
 
+count_sources() { find "$reference" -maxdepth 1 \( -name '*.cu' -o -name '*.cpp' \) | wc -l; }
+
 copy_sample() {
   cp -r "$repository/src" "$repository/cmake-equivalent" .
   reference=src/$1 cmake=cmake-equivalent/$1 outputs=build/samples/$1

@@ -101,7 +101,7 @@ measure_one_compile() {
 declare -A own_costs
 
 measure_proofs() {
-  local project=$1 by_hand floor command speedup=20 floor_target=''
+  local project=$1 by_hand floor cmake_alone command speedup=20 floor_target=''
   if wanted first again source; then
     measure "$runs" remove_outputs "$repository/bench/baseline.sh" by-hand "$reference" "$cmake" "$outputs"
     by_hand=$seconds
@@ -111,7 +111,11 @@ measure_proofs() {
     measure "$runs" remove_outputs "$repository/bench/baseline.sh" floor "$reference" "$cmake"
     floor=$seconds
   fi
-  if [[ $project == 1 ]]; then speedup=8; fi
+  if wanted again; then
+    measure "$runs" remove_outputs "${CMAKE:-cmake}" -S "$cmake" -B build/cmake -G Ninja
+    cmake_alone=$own_cpu
+  fi
+  if (($(count_sources) == 1)); then speedup=8; fi
   if is_generated "$project" && ((project >= 24)); then floor_target=1.15; fi
 
   for command in check verify; do
@@ -127,6 +131,7 @@ measure_proofs() {
     if wanted again; then
       measure "$quick_runs" $edit "${line[@]}"
       report "$command, again" "$project" "$(shown "$seconds")" "by hand $(shown "$by_hand")" "$by_hand / $seconds" '>=' $speedup 'x faster'
+      report "$command, again" "$project" "$(shown "$seconds")" "CMake alone $(shown "$cmake_alone")" "$seconds / $cmake_alone" '<=' '' 'x CMake alone'
     fi
     if wanted source; then
       measure "$((runs + 2))" edit_source "${line[@]}"
