@@ -58,6 +58,38 @@ def test_a_source_edit_costs_one_compile(check, one_file):
     assert check() == (0, 1)
 
 
+def test_a_cpp_file_that_nvcc_compiled_serves_the_host_compiler(check, one_file):
+    (one_file / "Makefile").write_text("all:\n\tnvcc -c main.cpp\n\tg++ main.o -o app\n")
+    assert check() == (0, 1)
+    (one_file / "main.cpp").write_text("int main() {\n#ifdef __NVCC__\n  return 1;\n#endif\n}\n")
+    assert check()[0] == 1
+
+
+def test_a_makefiles_own_variables_do_not_stop_reuse(check, write):
+    makefile = "export NVCC_GENCODE = unused\n" + TWO_ARCHITECTURES
+    write({"main.cu": "int main() {}\n", "Makefile": makefile, "CMakeLists.txt": CUDA_LISTS})
+    assert check() == (0, 1)
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("flags", ["", "-g"])
+def test_a_header_that_each_build_generates_in_its_own_place(check, write, flags):
+    def project(value):
+        lists = LISTS + (
+            f'file(WRITE ${{PROJECT_BINARY_DIR}}/value.h "inline int value() {{ return {value}; }}\\n")\n'
+            f"target_compile_options(app PRIVATE -I${{PROJECT_BINARY_DIR}} {flags})\n"
+        )
+        recipe = f"mkdir -p gen && echo 'inline int value() {{ return 1; }}' > gen/value.h && g++ {flags} -Igen main.cpp -o app"
+        main = "#include <value.h>\nint main() { return value(); }\n"
+        write({"main.cpp": main, "Makefile": f"all:\n\t{recipe}\n", "CMakeLists.txt": lists})
+
+    project(1)
+    assert check() == (0, 1)
+    assert check() == (0, 0)
+    project(2)
+    assert check()[0] == 1
+
+
 def edit_keeping_size_and_time(path, old, new):
     before = path.stat()
     path.write_bytes(path.read_bytes().replace(old, new))

@@ -14,21 +14,6 @@ namespace {
 
 constexpr std::chrono::milliseconds kPause(10);
 
-struct Begun {
-  Words images;  // of the first CUDA compile
-  bool host = false;
-};
-
-Begun compiles_begun(const fs::path& events) {
-  Begun begun;
-  for (const Record& record : is_present(events) ? decode(read_file(events)) : std::vector<Record>{}) {
-    if (record[0] != protocol::kBegin) continue;
-    if (begun.images.empty()) begun.images = fields_from(record, 2);
-    begun.host = begun.host || record.size() == 2;
-  }
-  return begun;
-}
-
 Words files_read_by_cmake(const Recording& recording) {
   const auto cmake = std::ranges::find_if(
       recording.processes, [](const Process& process) { return process.name().starts_with("cmake"); });
@@ -44,14 +29,16 @@ void Configurer::start(ConfigureRequest guess) {
 
 void Configurer::warm_up(Words argv, Preamble preamble) {
   warming_ = std::async(std::launch::async, [this, argv = std::move(argv), preamble = std::move(preamble)] {
+    const fs::path began_cuda = site_.mirror(Copy::reference).native() + protocol::kBeganCuda;
+    const fs::path began_host = site_.mirror(Copy::reference).native() + protocol::kBeganHost;
     bool tested_cuda = false;
     bool tested_cxx = false;
     while (!is_awaited_ && !(tested_cuda && tested_cxx)) {
-      std::this_thread::sleep_for(tested_cxx ? 5 * kPause : kPause);
-      const Begun begun = compiles_begun(Recorder::events_file(site_.mirror(Copy::reference)));
-      const Words images = tested_cuda ? Words{} : begun.images;
-      const bool with_cxx =
-          !tested_cxx && (begun.host || tested_cuda);  // CUDA's libraries are found with C++
+      std::this_thread::sleep_for(kPause);
+      const Words images =
+          !tested_cuda && is_present(began_cuda) ? split(read_file(began_cuda), ' ') : Words{};
+      // A CUDA project often finds its libraries with C++.
+      const bool with_cxx = !tested_cxx && (tested_cuda || is_present(began_host));
       if (images.empty() && !with_cxx) continue;
       const Overlay project = {{site_.settings.cmake_folder / "CMakeLists.txt", preamble(images, with_cxx)}};
       // The tests of C++ are short, and perhaps not needed: they are not waited for.

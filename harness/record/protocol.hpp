@@ -31,6 +31,10 @@ inline constexpr const char* kTemporary = "/samebuild/tmp";
 inline constexpr const char* kCopied = "/samebuild/copied";
 /// Within the mirror: a file that is written when CMake's first test of nvcc has to run.
 inline constexpr const char* kIdentifying = "/samebuild/identifying";
+/// Within the mirror: files that are written as the first CUDA compile, and the first other one, begins. They
+/// hold its images.
+inline constexpr const char* kBeganCuda = "/samebuild/began-cuda";
+inline constexpr const char* kBeganHost = "/samebuild/began-host";
 
 // From the library.
 inline constexpr const char* kStart = "start";    ///< parent, executable, folder, stdin, stdout, argv...
@@ -44,9 +48,8 @@ inline constexpr const char* kRename = "rename";  ///< from, to
 inline constexpr const char* kRefused =
     "refused";  ///< real path, and "relative" or "absolute" for how it was reached
 
-// From the wrapper. All but kBegin come in one write, after the call's own record.
-inline constexpr const char* kBegin = "begin";  ///< a compile is about to run: its images, if any
-inline constexpr const char* kCall = "call";    ///< status, diagnostics, toolkit, host compiler, arguments...
+// From the wrapper. All come in one write, after the call's own record.
+inline constexpr const char* kCall = "call";  ///< status, diagnostics, toolkit, host compiler, arguments...
 inline constexpr const char* kCompile =
     "compile";  ///< source, language, output, digest, images, relocatable, reused, host arguments...
 inline constexpr const char* kHeaders = "headers";         ///< paths...

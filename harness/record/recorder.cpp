@@ -23,7 +23,7 @@ fs::path top_folder_in_tmp(const fs::path& root) {
 
 Recorder::Recorder(RecorderSetup setup) : setup_(std::move(setup)) {
   fs::create_directories(setup_.mirror.native() + protocol::kTemporary);
-  overwrite(events_file(setup_.mirror), "");
+  overwrite(events_file(), "");
   std::vector<fs::path> folders = {setup_.mirror, setup_.store, setup_.mirror.parent_path() / "slots", "/dev",
                                    "/proc"};
   for (const fs::path& folder : folders) {
@@ -64,7 +64,7 @@ Environment Recorder::environment(const fs::path& folder, const std::string& mak
                      {"CCACHE_TEMPDIR", temporary},
                      {"GIT_OPTIONAL_LOCKS", "0"},
                      {"PYTHONDONTWRITEBYTECODE", "1"},
-                     {protocol::kEvents, events_file(setup_.mirror)},
+                     {protocol::kEvents, events_file()},
                      {protocol::kWrapper, fs::read_symlink("/proc/self/exe")},
                      {protocol::kMirror, setup_.mirror},
                      {protocol::kRoot, setup_.root},
@@ -83,8 +83,6 @@ Outcome Recorder::run(Job job, const std::string& make_flags) const {
   return supervise(job);
 }
 
-Recording Recorder::recording() const {
-  return read_recording(MappedFile(events_file(setup_.mirror)).bytes());
-}
+Recording Recorder::recording() const { return read_recording(MappedFile(events_file()).bytes()); }
 
 }  // namespace sb

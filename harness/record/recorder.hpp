@@ -28,9 +28,9 @@ class Recorder {
   [[nodiscard]] Outcome run(Job job, const std::string& make_flags = "") const;
   /// All that has been recorded so far.
   [[nodiscard]] Recording recording() const;
-  [[nodiscard]] static fs::path events_file(const fs::path& mirror) { return mirror / "samebuild/events"; }
 
  private:
+  [[nodiscard]] fs::path events_file() const { return setup_.mirror / "samebuild/events"; }
   [[nodiscard]] Environment environment(const fs::path& folder, const std::string& make_flags) const;
 
   RecorderSetup setup_;

@@ -32,7 +32,7 @@ class Sorter {
       recording.refusals.push_back({record.at(2), record.at(3) == "relative"});
     } else if (tag == protocol::kFailure) {
       recording.failures.push_back(fields_from(record, 2));
-    } else if (tag != protocol::kBegin && who) {
+    } else if (who) {
       if (tag == protocol::kCall) recording.calls.push_back(*who);
       recording.processes[*who].reported.push_back(std::move(record));
     }

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <bit>
 #include <cerrno>
 
 #include "record/preload/recorder.hpp"
@@ -23,8 +24,7 @@ const auto next_mmap = reinterpret_cast<decltype(&mmap)>(dlsym(RTLD_NEXT, "mmap"
 SB_HOOK(void*, mmap, (void* at, size_t size, int access, int flags, int file, off_t offset)) {
   void* const memory = next_mmap != nullptr
                            ? next_mmap(at, size, access, flags, file, offset)
-                           : reinterpret_cast<void*>(syscall(SYS_mmap, at, size, access, flags, file,
-                                                             offset));  // NOLINT(performance-no-int-to-ptr)
+                           : std::bit_cast<void*>(syscall(SYS_mmap, at, size, access, flags, file, offset));
   if (state.inside && memory != MAP_FAILED && (flags & MAP_ANONYMOUS) != 0 && size >= kHugePage) {
     const int saved = errno;
     madvise(memory, size, MADV_HUGEPAGE);

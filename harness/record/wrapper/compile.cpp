@@ -60,7 +60,9 @@ class UnitRun {
         return outcome(entry, true);
       }
     }
-    send(event(protocol::kBegin, images_of(unit_.steps)));
+    const fs::path began = context_.mirror.native() +
+                           (unit_.language == Language::cuda ? protocol::kBeganCuda : protocol::kBeganHost);
+    if (!is_present(began)) write_file(began, join(images_of(unit_.steps)));
     const Descriptor slot = context_.take_slot();
     fs::create_directories(unit_.temporary);
     Entry mine{.preprocessing = keys_ ? keys_->preprocessing : ""};

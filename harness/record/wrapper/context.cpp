@@ -16,6 +16,23 @@ namespace {
 
 constexpr std::chrono::milliseconds kPause(5);
 
+// Names are exact where a Makefile is likely to export a namesake, such as NVCC_GENCODE.
+std::optional<Context::Readers> reader_of(std::string_view variable) {
+  if (is_one_of(variable, {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LPATH",
+                           "COMPILER_PATH", "BINUTILS_ROOT", "G++_ROOT", "GNUTARGET", "LDEMULATION",
+                           "LD_RUN_PATH", "SOURCE_DATE_EPOCH", "TZ", "CCC_OVERRIDE_OPTIONS"}) ||
+      starts_with_any(variable, {"GCC_", "OMPI_", "MPICH_", "NIX_C"}))
+    return Context::Readers::host_tools;
+  if (is_one_of(variable, {"PATH", "LD_LIBRARY_PATH", "USR_INCLUDE", "LLVM_OVERRIDE_PRODUCER"}) ||
+      starts_with_any(variable, {"NVVM", "NV_NVVM", "LIBNVVM", "EDG_"}))
+    return Context::Readers::device_tools;
+  if (is_one_of(variable, {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "compiler-bindir",
+                           "INCLUDES", "SYSTEM_INCLUDES", "LIBRARIES", "CICC_PATH", "CUDAFE_FLAGS",
+                           "PTXAS_FLAGS", "OCG_FLAGS", "NVLINK_FLAGS"}))
+    return Context::Readers::nvcc;
+  return std::nullopt;
+}
+
 }  // namespace
 
 Context::Context(fs::path executable, Words argv)
@@ -44,18 +61,11 @@ Spellings Context::spellings() const {
   return spellings;
 }
 
-std::string Context::environment_key(bool with_device) const {
+std::string Context::environment_key(Readers readers) const {
   // Of nvcc's folders, the host compiler could take an assembler and nothing else that shapes its output.
   std::string key = search_paths_ + encode({find_program("as")});
   for (const auto& [name, value] : current_environment()) {
-    const bool is_hosts =
-        is_one_of(name, {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH",
-                         "LD_RUN_PATH", "SOURCE_DATE_EPOCH", "TZ", "CCC_OVERRIDE_OPTIONS"}) ||
-        starts_with_any(name, {"GCC_", "OMPI_", "MPICH_", "NIX_C"});
-    const bool is_devices =
-        is_one_of(name, {"PATH", "LD_LIBRARY_PATH", "INCLUDES", "SYSTEM_INCLUDES", "LIBRARIES"}) ||
-        starts_with_any(name, {"NVCC_", "NVVM", "CUDAFE_", "CICC_", "PTXAS_"});
-    if (is_hosts || (with_device && is_devices)) key += encode({name, value});
+    if (const auto reader = reader_of(name); reader && *reader <= readers) key += encode({name, value});
   }
   return key;
 }

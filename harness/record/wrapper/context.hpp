@@ -35,8 +35,10 @@ class Context {
 
   /// Makes paths of this copy of the tree read like those of any other.
   [[nodiscard]] Spellings spellings() const;
-  /// The variables that can change what the host compiler makes or, `with_device`, any of nvcc's tools.
-  [[nodiscard]] std::string environment_key(bool with_device) const;
+  /// Each takes in those before it. nvcc's own variables reach a compile only through its plan.
+  enum class Readers : std::uint8_t { host_tools, device_tools, nvcc };
+  /// The variables that can change what these tools make.
+  [[nodiscard]] std::string environment_key(Readers readers) const;
 
   /// Prints a tool's output as the tool would have, and keeps it for the call's record.
   void show(const Outcome& outcome);

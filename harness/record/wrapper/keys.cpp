@@ -109,9 +109,10 @@ std::optional<CompileKeys> keys_of(const Context& context, const Unit& unit) {
       if (starts_with_any(word, {"-D", "-U"})) translation.insert(portable(word));
     }
   }
-  std::string first =
-      encode({unit.source.filename(), digest_of_file(unit.source)}) +
-      portable(context.environment_key(unit.language == Language::cuda || unit.steps.size() > 1));
+  const auto readers = std::ranges::all_of(unit.steps, is_host_step) ? Context::Readers::host_tools
+                                                                     : Context::Readers::device_tools;
+  std::string first = encode({unit.source.filename(), digest_of_file(unit.source)}) +
+                      portable(context.environment_key(readers));
   for (const std::string& part : translation) first += part;
   std::string second;
   for (const std::string& part : preprocessing) second += part;

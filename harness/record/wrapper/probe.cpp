@@ -59,7 +59,8 @@ int run_probe(Context& context) {
   if (is_scout && identifies) return imitate_identification(context);
 
   Task task{.steps = {{context.argv, context.executable}},
-            .environment_key = context.environment_key(is_nvcc),
+            .environment_key =
+                context.environment_key(is_nvcc ? Context::Readers::nvcc : Context::Readers::host_tools),
             .spellings = probe_spellings(context)};
   const bool asks = asks_for_toolkit(context);
   Descriptor slot;
