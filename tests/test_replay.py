@@ -1,6 +1,8 @@
 """Links, plans and CMake's tests are replayed, and CMake starts early, only where that changes no verdict."""
 
+import os
 import re
+
 import shutil
 import subprocess
 import tempfile
@@ -97,6 +99,28 @@ def test_a_changed_version_script(fresh, write, tmp_path):
     assert fresh("check", "--no-mend").status == 0
     edit_keeping_size_and_time(tmp_path / "ours.map", b"one", b"two")
     assert fresh("check", "--no-mend").status == 1
+
+
+@pytest.mark.parametrize(("tool", "option"), [("gcc", "-O2"), ("g++", "-Wl,-z,now")])
+@pytest.mark.parametrize("was_a_link", [False, True])
+def test_another_tool_under_the_same_name(fresh, write, tmp_path_factory, tool, option, was_a_link):
+    """nvcc compiles with gcc and links with g++, as PATH has them. CMake takes c++."""
+    tools = tmp_path_factory.mktemp("tools")
+    if was_a_link:
+        (tools / tool).symlink_to(shutil.which(tool))
+    write(
+        {
+            "main.cpp": "int main(int count, char**) { return count * 5; }\n",
+            "Makefile": "all:\n\tnvcc -cudart none --no-device-link main.cpp -o app\n",
+            "CMakeLists.txt": LISTS,
+        }
+    )
+    env = {"PATH": f"{tools}:{os.environ['PATH']}"}
+    assert (before := fresh("check", "--no-mend", env=env)).status == 0, before
+    (tools / tool).unlink(missing_ok=True)
+    (tools / tool).write_text(f'#!/bin/sh\nexec {shutil.which(tool)} "$@" {option}\n')
+    (tools / tool).chmod(0o755)
+    assert fresh("check", "--no-mend", env=env).status == 1
 
 
 def test_a_variable_that_changes_nvccs_plan(fresh, write):

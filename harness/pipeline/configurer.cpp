@@ -58,7 +58,9 @@ void Configurer::stop() {
 
 Configured Configurer::take(const ConfigureRequest& request) {
   stop();
-  return std::exchange(guess_, std::nullopt) == request ? ahead_.get() : configure(request);
+  // It began with /tmp closed.
+  const bool was_right = std::exchange(guess_, std::nullopt) == request && !site_.needs_tmp;
+  return was_right ? ahead_.get() : configure(request);
 }
 
 Configured Configurer::configure(const ConfigureRequest& request, Tracing tracing,

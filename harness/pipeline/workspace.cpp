@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "record/library.hpp"
+#include "record/protocol.hpp"
 
 #include "support/error.hpp"
 #include "support/process.hpp"
@@ -53,13 +54,13 @@ Workspace::Workspace(const fs::path& folder) : folder_(resolve(folder.empty() ? 
     }
   }
   remove_folder(run_);
-  library_ = run_ / "recorder.so";
+  library_ = run_ / protocol::kLibraryName;
   write_file(library_, preload_library());
   if (library_.native().find_first_of(" :$") == std::string::npos) return;
   std::string plain = "/tmp/samebuild-XXXXXX";
   if (mkdtemp(plain.data()) == nullptr) throw Error("unwritable-file", "cannot make a folder in /tmp");
-  fs::create_symlink(library_, plain + "/recorder.so");
-  library_ = plain + "/recorder.so";
+  fs::create_symlink(library_, fs::path(plain) / protocol::kLibraryName);
+  library_ = fs::path(plain) / protocol::kLibraryName;
 }
 
 Workspace::~Workspace() {

@@ -23,6 +23,7 @@ inline constexpr const char* kTrace =
 inline constexpr const char* kObserved = "observed";  ///< beneath a tool that runs as it is
 inline constexpr const char* kInside = "inside";      ///< beneath the wrapper, which reports for itself
 
+inline constexpr const char* kLibraryName = "recorder.so";
 /// The wrapper's first argument; the tool's executable and its argv follow.
 inline constexpr const char* kWrapCommand = "--wrap-tool";
 /// Within the mirror: the build's TMPDIR.

@@ -54,5 +54,7 @@ bool is_within(const char* path, const char* folder);
 void note(const char* tag, std::initializer_list<const char*> fields, char* const* more = nullptr);
 /// Adds a record to the trace, if there is one.
 void trace(const char* tag, const char* path);
+/// Adds this program to the trace; `name` is its argv[0].
+void trace_program(const char* executable, const char* name);
 
 }  // namespace sb::preload

@@ -67,7 +67,7 @@ __attribute__((constructor)) void start(int argc, char** argv) {
     state.trace = static_cast<int>(
         syscall(SYS_openat, AT_FDCWD, file, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
     if (state.trace < 0) _exit(125);
-    trace(protocol::kStart, executable.data());
+    trace_program(executable.data(), argv[0]);
   }
   state.is_nvcc = tool_named(base_name(executable.data())) == Tool::nvcc;
   if (state.inside || argc == 0) return;
