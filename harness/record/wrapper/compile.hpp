@@ -17,7 +17,4 @@ Compiled compile(Context& context, const Unit& unit);
 /// The records that tell the harness of a unit.
 std::string records_of(const Unit& unit, const Compiled& compiled);
 
-/// Writes the file that -MD and its relatives ask for, if they do.
-void write_dependencies(const Context& context, const Plan& plan, const Unit& unit, const Compiled& compiled);
-
 }  // namespace sb

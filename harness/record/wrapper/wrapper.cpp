@@ -5,6 +5,7 @@
 #include "record/protocol.hpp"
 #include "record/tools.hpp"
 #include "record/wrapper/compile.hpp"
+#include "record/wrapper/dependencies.hpp"
 #include "record/wrapper/link.hpp"
 #include "record/wrapper/probe.hpp"
 #include "support/error.hpp"
@@ -23,7 +24,7 @@ int run_units(Context& context, const Plan& plan) {
   int status = plan.refusal.status;
   for (size_t i = 0; i < results.size(); ++i) {
     context.add_records(records_of(plan.units[i], results[i]));
-    if (results[i].status == 0) write_dependencies(context, plan, plan.units[i], results[i]);
+    if (results[i].status == 0) write_dependencies(context, plan, plan.units[i], results[i].files_read);
     if (status == 0) status = results[i].status;
   }
   return status;

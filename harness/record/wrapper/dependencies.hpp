@@ -1,0 +1,11 @@
+// Dependency files, which a reused object needs as much as a compiled one.
+#pragma once
+
+#include "record/wrapper/plan.hpp"
+
+namespace sb {
+
+/// Writes the file that -MD and its relatives ask for, if they do.
+void write_dependencies(const Context& context, const Plan& plan, const Unit& unit, const Words& files_read);
+
+}  // namespace sb
