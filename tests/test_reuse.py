@@ -152,7 +152,7 @@ def test_a_changed_toolkit(check, write, tmp_path_factory):
     (toolkit / "bin/ptxas").write_text(f'#!/bin/sh\nexec {real}/bin/ptxas -O3 "$@"\n')
     (toolkit / "bin/ptxas").chmod(0o755)
     write({"main.cu": "int main() {}\n", "Makefile": TWO_ARCHITECTURES, "CMakeLists.txt": CUDA_LISTS})
-    env = {"PATH": f"{toolkit}/bin:{os.environ['PATH']}"}
+    env = {"PATH": f"{toolkit}/bin:{os.environ['PATH']}", "CUDACXX": f"{toolkit}/bin/nvcc"}
     assert check(env=env) == (0, 1)
     edit_keeping_size_and_time(toolkit / "bin/ptxas", b"-O3", b"-O1")
     assert check(env=env) == (0, 1)

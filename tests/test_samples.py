@@ -89,6 +89,9 @@ def test_a_sample_is_the_same_both_ways(sample):
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_the_checked_in_project_is_what_is_generated(name, sample, run):
+    if "clang" in os.environ.get("NVCC_CCBIN", ""):
+        pytest.skip("the checked-in projects are those for gcc")
+
     def files_of(folder):
         return {path.relative_to(folder): path.read_text() for path in folder.rglob("*") if path.is_file()}
 
