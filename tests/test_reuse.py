@@ -65,9 +65,12 @@ def test_a_cpp_file_that_nvcc_compiled_serves_the_host_compiler(check, one_file)
     assert check()[0] == 1
 
 
-def test_a_makefiles_own_variables_do_not_stop_reuse(check, write):
-    makefile = "export NVCC_GENCODE = unused\n" + TWO_ARCHITECTURES
-    write({"main.cu": "int main() {}\n", "Makefile": makefile, "CMakeLists.txt": CUDA_LISTS})
+def test_a_makefiles_own_variables_and_repeated_flags_do_not_stop_reuse(check, write):
+    makefile = "export NVCC_GENCODE = unused\n" + TWO_ARCHITECTURES.replace(
+        "nvcc", "nvcc -std=c++14 -Xcompiler -std=c++14"
+    )
+    lists = CUDA_LISTS + "target_compile_options(app PRIVATE -std=c++14)\n"
+    write({"main.cu": "int main() {}\n", "Makefile": makefile, "CMakeLists.txt": lists})
     assert check() == (0, 1)
 
 

@@ -1,5 +1,7 @@
 #include "record/wrapper/keys.hpp"
 
+#include <utility>
+
 #include "record/wrapper/replay.hpp"
 
 namespace sb {
@@ -26,6 +28,7 @@ HostParts take_apart(const Context& context, const Step& step) {
     return argument.is(FlagKind::optimisation);
   });
   HostParts parts;
+  std::string standard;
   std::multimap<std::string, std::string> macros;  // order matters for one name only
   std::map<std::string, std::string> by_option;
   for (const Argument& argument : arguments) {
@@ -33,6 +36,8 @@ HostParts take_apart(const Context& context, const Step& step) {
     if (flag.kind == FlagKind::output || (flag.name == "-ffile-prefix-map" && contains(flag.value, "=/")))
       continue;
     if (argument.is(FlagKind::optimisation) && &argument != &*last_level) continue;
+    // nvcc's -std beside -Xcompiler's.
+    if (argument.is(FlagKind::standard) && std::exchange(standard, flag.value) == flag.value) continue;
     if (flag.kind == FlagKind::define || flag.kind == FlagKind::undefine) {
       macros.emplace(flag.value.substr(0, flag.value.find_first_of("=(")), encode({flag.name, flag.value}));
     } else if (flag.kind == FlagKind::include_folder || flag.kind == FlagKind::forced_include ||
