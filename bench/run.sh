@@ -93,7 +93,7 @@ empty_cache() { rm -rf build "$XDG_CACHE_HOME"; }
 measure_one_compile() {
   local line
   make -C "$reference" -j "$JOBS" >"$work/log"
-  line=$(make -C "$reference" -n -W "${edited##*/}" | grep -v printf | grep -F -m 1 -e " ${edited##*/} ")
+  line=$(make -C "$reference" -n -W "${edited##*/}" | grep -v printf | grep -F -e " ${edited##*/} " | sed -n 1p)
   measure "$((runs + 2))" : env -C "$reference" sh -c "$line"
   one_compile=$seconds
 }
