@@ -26,8 +26,14 @@ Match match_whole(std::span<const Option> options, std::string_view word) {
   return {};
 }
 
+bool is_folder(FlagKind kind) { return kind == FlagKind::include_folder || kind == FlagKind::library_folder; }
+
 Match match(Reader tool, std::string_view word) {
-  if (Match whole = match_whole(options_of(tool), word); whole.option != nullptr) return whole;
+  // To nvcc `-I=dir` is `-I dir`. To the others the `=` is part of the folder, and stands for the sysroot.
+  if (Match whole = match_whole(options_of(tool), word); whole.option != nullptr) {
+    if (tool == Reader::nvcc || !whole.value || !is_folder(whole.option->kind) || word.starts_with("--"))
+      return whole;
+  }
   for (const Option& option : options_of(tool)) {
     if (option.form != Form::joined && option.form != Form::suffix && option.form != Form::family) continue;
     for (const std::string_view name : {option.name, option.alias}) {
@@ -124,12 +130,20 @@ class Parser {
     if (flag.name == "-dc" || flag.name == "-dw") {
       flags.push_back({FlagKind::mode, Reader::host, "-c", ""});
       flag = {FlagKind::relocatable, Reader::nvcc, "-rdc", flag.name == "-dc" ? "true" : "false"};
-    } else if (flag.kind == FlagKind::include_folder || flag.kind == FlagKind::library_folder) {
-      if (flag.value != "-") flag.value = resolve(flag.value, folder_);
+    } else if (is_folder(flag.kind)) {
+      flag.value = folder_named(flag.value);
     } else if (flag.kind == FlagKind::output || names_file(flag)) {
       flag.value = resolve_folder_of(flag.value, folder_);
     }
     flags.push_back(std::move(flag));
+  }
+
+  [[nodiscard]] std::string folder_named(const std::string& value) const {
+    if (value == "-" || starts_with_any(value, {"=", "$SYSROOT"})) return value;
+    const fs::path resolved = resolve(value, folder_);
+    // `missing/../include` leads nowhere.
+    const bool dangles = contains(value, "..") && is_present(resolved) && !is_present(folder_ / value);
+    return dangles ? folder_ / value : resolved;
   }
 
   // These options search a path for a file that is not in the working folder.
