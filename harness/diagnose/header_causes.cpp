@@ -2,6 +2,7 @@
 #include "diagnose/authoring.hpp"
 #include "diagnose/rules.hpp"
 #include "generate/libraries.hpp"
+#include "support/process.hpp"
 
 namespace sb {
 namespace {
@@ -82,10 +83,42 @@ std::vector<Remedy> search_first(const Scene& scene, const Target& target, const
           sprint("{}{}{}", file.at(spans[j]), file.at({spans[i].end, spans[j].begin}), file.at(spans[i])))});
     }
   }
-  remedies.push_back(after_target(
+  const Remedy before = after_target(
       scene, target,
-      sprint("target_include_directories({{}} BEFORE PRIVATE {})", path_argument(scene, target, wanted))));
+      sprint("target_include_directories({{}} BEFORE PRIVATE {})", path_argument(scene, target, wanted)));
+  // An imported target's folder is a system folder however else it is named, and those are searched last.
+  const Remedy plain = set_property(scene, target, "NO_SYSTEM_FROM_IMPORTED", "ON");
+  append(remedies, std::vector<Remedy>{before, plain, before + plain});
   return remedies;
+}
+
+void blame_order(const Scene& scene, const CompilePair& pair, const fs::path& wanted, const fs::path& found,
+                 Cause& cause) {
+  const auto is_named_by = [](const Compile* compile, const fs::path& folder) {
+    return std::ranges::any_of(compile->host_flags, [&](const Flag& flag) { return flag.value == folder; });
+  };
+  fs::path wanted_folder = wanted.parent_path();
+  fs::path found_folder = found.parent_path();
+  while (wanted_folder.filename() == found_folder.filename() && !is_named_by(pair.reference, wanted_folder)) {
+    wanted_folder = wanted_folder.parent_path();
+    found_folder = found_folder.parent_path();
+  }
+  const bool is_on_cpath = std::ranges::any_of(split(variable("CPATH"), ':'), [&](const std::string& entry) {
+    return resolve(entry) == found_folder;
+  });
+  // CMake's CUDA:: targets ask for -isystem outright, which no property undoes.
+  if (is_on_cpath && !is_named_by(pair.cmake, found_folder) && is_within(wanted, scene.toolkit())) {
+    cause.finding.evidence = {
+        "the folders of CPATH are searched after the -I with which nvcc names the toolkit's, but before "
+        "CMake's -isystem"};
+    cause.advice = sprint("take {} out of the environment variable CPATH", scene.display(found_folder));
+    return;
+  }
+  cause.finding.evidence = {
+      "the first include folder that has a header of that name wins, and the two builds list them in another "
+      "order"};
+  cause.remedies = search_first(scene, *pair.target, wanted_folder, found_folder);
+  cause.place = {};
 }
 
 }  // namespace
@@ -123,7 +156,9 @@ std::optional<Cause> missing_header(const Scene& scene, const Compile& compile) 
 std::optional<Cause> shadowed_header(const Scene& scene, const CompilePair& pair) {
   const std::vector<fs::path> theirs = own_headers(*scene.reference, *pair.reference);
   for (const fs::path& ours : own_headers(scene.cmake, *pair.cmake)) {
-    for (const fs::path& wanted : theirs) {
+    // Many system headers have common names. One counts as a rival only of a header that is new to CMake's
+    // side.
+    for (const fs::path& wanted : has(pair.reference->headers, ours) ? theirs : pair.reference->headers) {
       const bool is_rival =
           wanted == ours || (wanted.filename() == ours.filename() && !has(pair.cmake->headers, wanted));
       const fs::path first = scene.reference->on_disk(wanted);
@@ -143,18 +178,7 @@ std::optional<Cause> shadowed_header(const Scene& scene, const CompilePair& pair
       cause.scope = pair.target->name;
       cause.advice = sprint("generate {} as the reference does", ours.filename().string());
       if (is_generated) return cause;
-      cause.finding.evidence = {
-          "the first include folder that has a header of that name wins, and the two builds list them in "
-          "another order"};
-      fs::path wanted_folder = wanted.parent_path();
-      fs::path our_folder = ours.parent_path();
-      for (; wanted_folder.filename() == our_folder.filename(); our_folder = our_folder.parent_path()) {
-        const auto is_searched = [&](const Flag& flag) { return flag.value == wanted_folder; };
-        if (std::ranges::any_of(pair.reference->host_flags, is_searched)) break;
-        wanted_folder = wanted_folder.parent_path();
-      }
-      cause.remedies = search_first(scene, *pair.target, wanted_folder, our_folder);
-      cause.place = {};
+      blame_order(scene, pair, wanted, ours, cause);
       return cause;
     }
   }

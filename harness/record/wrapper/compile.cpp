@@ -5,6 +5,7 @@
 #include "record/protocol.hpp"
 #include "record/wrapper/keys.hpp"
 #include "record/wrapper/respell.hpp"
+#include "record/wrapper/system_folders.hpp"
 
 namespace sb {
 namespace {
@@ -53,13 +54,18 @@ class UnitRun {
       earlier_.push_back(decoded(records));
   }
 
-  Compiled go() {
+  // An earlier result, where no tool need run to prove it equal.
+  [[nodiscard]] std::optional<Compiled> recall() const {
     for (const Entry& entry : earlier_) {
       if (entry.preprocessing == keys_->preprocessing && checker_.still_hold(entry.preprocessor_inputs) &&
           checker_.still_hold(entry.translator_inputs) && restore(entry)) {
         return outcome(entry, true);
       }
     }
+    return std::nullopt;
+  }
+
+  Compiled go() {
     const fs::path began = context_.mirror.native() +
                            (unit_.language == Language::cuda ? protocol::kBeganCuda : protocol::kBeganHost);
     if (!is_present(began)) write_file(began, join(images_of(unit_.steps)));
@@ -73,6 +79,12 @@ class UnitRun {
       return outcome(mine, true);
     }
     return translate(mine);
+  }
+
+  // Prints what the tools said on the way to `compiled`.
+  [[nodiscard]] Compiled shown(Compiled compiled) const {
+    for (const Outcome& outcome : messages_) context_.show(outcome);
+    return compiled;
   }
 
  private:
@@ -100,7 +112,7 @@ class UnitRun {
         if (outcomes[index].status != 0) failed = true;
       });
       for (const Outcome& outcome : outcomes) {
-        context_.show(respeller_.messages(outcome));
+        messages_.push_back(respeller_.messages(outcome));
         if (outcome.status != 0) return outcome.status;
       }
     }
@@ -256,13 +268,28 @@ class UnitRun {
   InputChecker checker_;
   std::optional<CompileKeys> keys_;
   std::vector<Entry> earlier_;
+  std::vector<Outcome> messages_;
   bool opens_marked_files_ = false;
   bool storable_ = true;
 };
 
 }  // namespace
 
-Compiled compile(Context& context, const Unit& unit) { return UnitRun(context, unit).go(); }
+Compiled compile(Context& context, const Unit& unit) {
+  const std::optional<PlainUnit> plain = with_plain_folders(context, unit);
+  std::optional<UnitRun> plain_run;
+  if (plain) plain_run.emplace(context, plain->unit);
+  const std::optional<Compiled> recalled = plain_run ? plain_run->recall() : std::nullopt;
+  if (plain && recalled && plain->serves(*recalled)) return *recalled;
+
+  UnitRun given(context, unit);
+  if (const std::optional<Compiled> earlier = given.recall()) return *earlier;
+  if (plain && plain_run && !recalled) {
+    if (Compiled compiled = plain_run->go(); plain->serves(compiled))
+      return plain_run->shown(std::move(compiled));
+  }
+  return given.shown(given.go());
+}
 
 std::string records_of(const Unit& unit, const Compiled& compiled) {
   const auto host = std::ranges::find_if(unit.steps, is_host_step);

@@ -10,27 +10,6 @@ std::string escaped(std::string_view path) {
   return replace_all(replace_all(path, "\\", "\\\\"), "\"", "\\\"");
 }
 
-// nvcc names the toolkit's folder with its last -I, and CMake's CUDA:: targets with their first -isystem. The
-// search order is the same either way, and only warnings can tell.
-void respell_toolkit_folder(std::vector<Argument>& arguments) {
-  std::vector<Argument*> plain;
-  Argument* system = nullptr;
-  for (Argument& argument : arguments) {
-    if (starts_with_any(argument.words[0], {"-Werror", "-pedantic"})) return;
-    if (!argument.is(FlagKind::include_folder)) continue;
-    if (argument.flags[0].name == "-I") plain.push_back(&argument);
-    if (argument.flags[0].name == "-isystem" && system == nullptr) system = &argument;
-  }
-  if (system == nullptr || !is_present(system->flags[0].value + "/cuda_runtime.h")) return;
-  const Flag folder{FlagKind::include_folder, Reader::host, "-I", system->flags[0].value};
-  const auto named =
-      std::ranges::find(plain, folder, [](const Argument* argument) { return argument->flags[0]; });
-  if (named != plain.end() && *named != plain.back()) return;
-  const bool is_repeat = named != plain.end();
-  arguments.erase(arguments.begin() + (system - arguments.data()));
-  if (!is_repeat) arguments.push_back({spell(folder, Driver::host), {folder}});
-}
-
 }  // namespace
 
 Respeller::Respeller(const Context& context, const Unit& unit)
@@ -63,10 +42,8 @@ bool Respeller::names_generated(std::string_view bytes) const {
 }
 
 Words Respeller::host_arguments(const Words& argv) const {
-  std::vector<Argument> arguments = parse_arguments(Driver::host, fields_from(argv, 1), context_.folder);
-  respell_toolkit_folder(arguments);
   Words words = {argv[0]};
-  for (const Argument& argument : arguments) {
+  for (const Argument& argument : parse_arguments(Driver::host, fields_from(argv, 1), context_.folder)) {
     if (argument.is(FlagKind::dependency)) continue;
     if (argument.is(FlagKind::define)) {
       for (const std::string& word : argument.words)
