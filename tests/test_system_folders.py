@@ -146,3 +146,15 @@ def test_gcc_follows_a_system_header_that_is_a_link(check, write, tmp_path):
     files = {"main.cpp": "#include <outer.h>\nint main() { return VALUE; }\n"}
     assert check(files, "c++ -Ivendor", IMPORTED, "--no-mend").status == 1
     assert check(files, "c++ -isystem vendor", IMPORTED).status == 0
+
+
+@pytest.mark.parametrize(("source", "compiler"), [("main.cpp", "c++"), ("main.cu", "nvcc -arch=sm_80")])
+def test_the_assembler_does_not_search_a_system_folder(check, source, compiler):
+    files = {
+        source: r'asm(".section .rodata\n.incbin \"table.bin\"\n.text"); int main() {}',
+        "vendor/table.bin": "1",
+    }
+    assert (
+        check(files, f"{compiler} -Ivendor", "target_include_directories(app PRIVATE vendor)\n").status == 0
+    )
+    assert check(files, f"{compiler} -Ivendor", IMPORTED, "--no-mend").status == 1

@@ -50,9 +50,13 @@ Trace take_trace(const fs::path& file, const fs::path& temporary) {
   Trace trace;
   if (!is_present(file)) return trace;
   std::unordered_set<std::string> seen;
+  std::unordered_set<std::string> assemblers;  // by process id
   for (Record& record : decode(read_file(file))) {
     std::string& path = record.at(2);
     if (path.starts_with(temporary.native()) || starts_with_any(path, {"/proc/", "/sys/", "/dev/"})) continue;
+    if (record[0] == protocol::kStart && (path.ends_with("/as") || path.ends_with("-as")))
+      assemblers.insert(record[1]);
+    trace.assembler_read |= record[0] == protocol::kRead && assemblers.contains(record[1]);
     if (!seen.insert(record[0] + path).second) continue;
     Words& list = record[0] == protocol::kStart  ? trace.programs
                   : record[0] == protocol::kRead ? trace.read

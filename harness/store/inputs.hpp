@@ -33,6 +33,7 @@ class Spellings {
 struct Trace {
   Words programs, read, missed, written;
   bool overwrote_input = false;
+  bool assembler_read = false;  ///< a file other than a temporary one, as for `.incbin`
 };
 
 /// Reads and removes a trace file, leaving out what lies in `temporary` and the kernel's own files.

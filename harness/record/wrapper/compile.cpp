@@ -17,10 +17,11 @@ struct Entry {
   Digest result;
   Inputs preprocessor_inputs, translator_inputs;
   Words host_step;  // program and argv of a host compile, to preprocess it when that becomes worth while
+  bool embeds = false;
 };
 
 std::string encoded(const Entry& entry) {
-  return encode({entry.preprocessing, entry.preprocessed, entry.result}) +
+  return encode({entry.preprocessing, entry.preprocessed, entry.result, entry.embeds ? "1" : ""}) +
          encode({""}, entry.preprocessor_inputs) + encode({""}, entry.translator_inputs) +
          encode({""}, entry.host_step);
 }
@@ -32,7 +33,8 @@ Entry decoded(const std::vector<Record>& records) {
           head.at(2),
           fields_from(records.at(1), 1),
           fields_from(records.at(2), 1),
-          fields_from(records.at(3), 1)};
+          fields_from(records.at(3), 1),
+          !head.at(3).empty()};
 }
 
 class UnitRun {
@@ -128,6 +130,7 @@ class UnitRun {
   Inputs take_inputs() {
     if (!is_present(trace_file())) return {};
     const Trace trace = take_trace(trace_file(), context_.temporary);
+    embeds_ = embeds_ || trace.assembler_read;
     const std::optional<Inputs> inputs = checker_.describe(trace);
     // Other outputs (--keep, --coverage) would be lost on reuse.
     const auto is_result = [&](const std::string& file) { return file == unit_.output; };
@@ -210,6 +213,7 @@ class UnitRun {
       if (mine.preprocessed.empty()) return false;
       if (entry.preprocessed != mine.preprocessed || !restore(entry)) continue;
       mine.result = entry.result;
+      mine.embeds = entry.embeds;
       mine.translator_inputs = entry.translator_inputs;
       return true;
     }
@@ -219,6 +223,7 @@ class UnitRun {
   Compiled translate(Entry& mine) {
     int status = run_steps(false);
     mine.translator_inputs = take_inputs();
+    mine.embeds = embeds_;
     if (status == 0 && is_host_compile()) {
       respeller_.note_generated_among(checker_.files_read(mine.translator_inputs));
       if (respeller_.names_generated(MappedFile(unit_.output).bytes()))
@@ -257,7 +262,7 @@ class UnitRun {
     if (files.empty() || is_host_compile())
       append(files,
              checker_.files_read(without_files_of(entry.translator_inputs, entry.preprocessor_inputs)));
-    return {0, entry.result, files, reused};
+    return {0, entry.result, files, reused, entry.embeds};
   }
 
   Context& context_;
@@ -271,6 +276,7 @@ class UnitRun {
   std::vector<Outcome> messages_;
   bool opens_marked_files_ = false;
   bool storable_ = true;
+  bool embeds_ = false;
 };
 
 }  // namespace

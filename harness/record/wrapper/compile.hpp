@@ -10,6 +10,7 @@ struct Compiled {
   Digest result;
   Words files_read;
   bool reused = false;
+  bool embeds = false;  ///< the assembler read a file of its own
 };
 
 Compiled compile(Context& context, const Unit& unit);

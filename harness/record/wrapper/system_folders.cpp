@@ -103,14 +103,15 @@ Words folders_to_change(const Context& context, const Step& step, Language langu
 
 }  // namespace
 
-// gcc may follow a system header that is a link, and then seeks its `#include "..."` beside the link's
-// target.
+// gcc hands -I to the assembler too, and -isystem not. It may follow a system header that is a link, and then
+// seeks its `#include "..."` beside the link's target.
 bool PlainUnit::serves(const Compiled& compiled) const {
   const auto is_system_link = [&](const std::string& file) {
     return std::ranges::any_of(folders, [&](const std::string& folder) { return is_within(file, folder); }) &&
            fs::is_symlink(file);
   };
-  return compiled.status == 0 && std::ranges::none_of(compiled.files_read, is_system_link);
+  return compiled.status == 0 && !compiled.embeds &&
+         std::ranges::none_of(compiled.files_read, is_system_link);
 }
 
 std::optional<PlainUnit> with_plain_folders(const Context& context, const Unit& unit) {
