@@ -1,5 +1,6 @@
 """Each sample against its project in cmake-equivalent/: as it is checked in, and broken."""
 
+import os
 import re
 import shutil
 import subprocess
