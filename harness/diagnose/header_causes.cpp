@@ -207,9 +207,10 @@ Cause include_folder_cause(const Scene& scene, const CompilePairs& pairs, const 
       add_once(names, scene.display(flag.value));
     }
   }
+  const std::string which = names.empty() ? "" : sprint(" ({})", listed(names));
   Cause cause = cause_for(scene, pairs, "include-folders",
-                          sprint("{} has other include folders than the reference ({}), which {}",
-                                 quoted_names(targets_of(pairs)), listed(names), effect));
+                          sprint("{} has other include folders than the reference{}, which {}",
+                                 quoted_names(targets_of(pairs)), which, effect));
   cause.finding.subjects = names;
   cause.remedies = {remedy};
   return cause;
