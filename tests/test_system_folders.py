@@ -1,4 +1,4 @@
-"""-isystem in place of -I is no difference, unless another header is found for it."""
+"""-isystem in place of -I is no difference, unless another file is found for it. The host compiler is gcc."""
 
 import pytest
 
