@@ -127,10 +127,10 @@ class UnitRun {
 
   [[nodiscard]] fs::path trace_file() const { return unit_.temporary / "trace"; }
 
-  Inputs take_inputs() {
+  Inputs take_inputs(Entry& mine) {
     if (!is_present(trace_file())) return {};
     const Trace trace = take_trace(trace_file(), context_.temporary);
-    embeds_ = embeds_ || trace.assembler_read;
+    mine.embeds = mine.embeds || trace.assembler_read;
     const std::optional<Inputs> inputs = checker_.describe(trace);
     // Other outputs (--keep, --coverage) would be lost on reuse.
     const auto is_result = [&](const std::string& file) { return file == unit_.output; };
@@ -145,7 +145,7 @@ class UnitRun {
 
   int preprocess(Entry& mine) {
     const int status = run_steps(true);
-    mine.preprocessor_inputs = take_inputs();
+    mine.preprocessor_inputs = take_inputs(mine);
     if (status != 0) return status;
     respeller_.note_generated_among(checker_.files_read(mine.preprocessor_inputs));
     std::map<fs::path, Digest> passes;
@@ -179,7 +179,7 @@ class UnitRun {
       outcomes[index] = lacking[index] == &mine ? traced(step) : run(step.argv, {}, {}, step.program);
     });
     if (mine.preprocessed.empty()) {
-      mine.preprocessor_inputs = take_inputs();
+      mine.preprocessor_inputs = take_inputs(mine);
       respeller_.note_generated_among(checker_.files_read(mine.preprocessor_inputs));
     }
     for (size_t index = 0; index < lacking.size(); ++index) {
@@ -222,8 +222,7 @@ class UnitRun {
 
   Compiled translate(Entry& mine) {
     int status = run_steps(false);
-    mine.translator_inputs = take_inputs();
-    mine.embeds = embeds_;
+    mine.translator_inputs = take_inputs(mine);
     if (status == 0 && is_host_compile()) {
       respeller_.note_generated_among(checker_.files_read(mine.translator_inputs));
       if (respeller_.names_generated(MappedFile(unit_.output).bytes()))
@@ -276,7 +275,6 @@ class UnitRun {
   std::vector<Outcome> messages_;
   bool opens_marked_files_ = false;
   bool storable_ = true;
-  bool embeds_ = false;
 };
 
 }  // namespace

@@ -19,7 +19,7 @@ struct HostParts {
 };
 
 HostParts take_apart(const Context& context, const Step& step) {
-  const auto arguments = parse_arguments(Driver::host, fields_from(step.argv, 1), context.folder);
+  const auto arguments = arguments_of(context, step);
   const bool strict =
       std::ranges::any_of(step.argv, [](const std::string& word) { return word.starts_with("-Werror"); });
   const bool other_machine = has(step.argv, "-m32") || has(step.argv, "-mx32");

@@ -39,6 +39,10 @@ bool is_host_step(const Step& step) {
                     {"cudafe++", "cicc", "ptxas", "fatbinary", "nvlink", "bin2c", "tileiras", "sh"});
 }
 
+std::vector<Argument> arguments_of(const Context& context, const Step& step) {
+  return parse_arguments(Driver::host, fields_from(step.argv, 1), context.folder);
+}
+
 bool is_preprocessing(const Step& step) {
   const auto is_option = [](const std::string& before, const std::string& word) {
     return word == "-E" && before != "-Xlinker";

@@ -43,6 +43,8 @@ Language language_of(const fs::path& source, std::string_view given);
 
 /// Whether the host compiler runs this step, as against one of NVIDIA's tools.
 bool is_host_step(const Step& step);
+/// What a host step says, less the program's name.
+std::vector<Argument> arguments_of(const Context& context, const Step& step);
 bool is_preprocessing(const Step& step);
 /// The file that a step writes, as it spells it; empty if it names none.
 std::string output_of(const Step& step);

@@ -41,9 +41,9 @@ bool Respeller::names_generated(std::string_view bytes) const {
                              [&](const Generated& header) { return contains(bytes, header.mapped); });
 }
 
-Words Respeller::host_arguments(const Words& argv) const {
-  Words words = {argv[0]};
-  for (const Argument& argument : parse_arguments(Driver::host, fields_from(argv, 1), context_.folder)) {
+Words Respeller::host_arguments(const Step& step) const {
+  Words words = {step.argv[0]};
+  for (const Argument& argument : arguments_of(context_, step)) {
     if (argument.is(FlagKind::dependency)) continue;
     if (argument.is(FlagKind::define)) {
       for (const std::string& word : argument.words)
@@ -75,7 +75,7 @@ std::string Respeller::device_argument(const std::string& before, const std::str
 }
 
 Step Respeller::step(const Step& original) const {
-  if (is_host_step(original)) return {host_arguments(original.argv), original.program};
+  if (is_host_step(original)) return {host_arguments(original), original.program};
   Step step = original;
   for (size_t i = 1; i < step.argv.size(); ++i)
     step.argv[i] = device_argument(original.argv[i - 1], original.argv[i]);

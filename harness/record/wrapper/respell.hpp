@@ -28,7 +28,7 @@ class Respeller {
   [[nodiscard]] Outcome messages(Outcome outcome) const;
 
  private:
-  [[nodiscard]] Words host_arguments(const Words& argv) const;
+  [[nodiscard]] Words host_arguments(const Step& step) const;
   [[nodiscard]] std::string device_argument(const std::string& before, const std::string& word) const;
 
   struct Generated {

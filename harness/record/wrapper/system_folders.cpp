@@ -7,10 +7,6 @@ namespace {
 
 using Arguments = std::vector<Argument>;
 
-Arguments arguments_of(const Context& context, const Step& step) {
-  return parse_arguments(Driver::host, fields_from(step.argv, 1), context.folder);
-}
-
 bool is_option(const Argument& argument, std::string_view name) {
   return argument.is(FlagKind::include_folder) && argument.flags[0].name == name;
 }
